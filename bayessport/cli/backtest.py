@@ -1,0 +1,5 @@
+"""The backtest commands."""
+
+import typer
+
+app = typer.Typer()

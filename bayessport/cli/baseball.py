@@ -1,0 +1,5 @@
+"""The baseball commands."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The chain commands."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The football commands."""
+
+import typer
+
+app = typer.Typer()

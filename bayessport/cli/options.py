@@ -1,0 +1,15 @@
+"""Options that every command shares."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+Format = Annotated[
+    Literal["table", "csv", "json"], Option("--format", help="How to print the result.")
+]
+Seed = Annotated[int | None, Option(help="The same seed gives the same output.")]
+Draws = Annotated[int, Option(help="Posterior draws per chain.")]
+CiProb = Annotated[float, Option(help="Probability inside each credible interval.")]
+CiKind = Annotated[Literal["eti", "hdi"], Option(help="Equal-tailed or highest-density intervals.")]
+Save = Annotated[Path | None, Option("--save", "-o", help="Also save the fit to this netCDF file.")]

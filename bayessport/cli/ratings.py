@@ -1,0 +1,5 @@
+"""The ratings commands."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The report commands."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""What every part shares: errors, notes, limits, seeds, summaries and saved files."""

@@ -1,0 +1,1 @@
+"""Team ratings: Bradley-Terry models, the routes that fit them, and prediction."""

@@ -1,0 +1,1 @@
+"""Evidence for the figures in docs/: speed, memory, accuracy and calibration."""

@@ -1,0 +1,1 @@
+"""Out-of-sample scores on real data. Each module has ``tables()``: (title, table) pairs."""

@@ -1,0 +1,1 @@
+"""Simulation-based calibration. Each module has ``tables()``: (title, table) pairs."""
