@@ -1,0 +1,134 @@
+"""Whether a fit's draws can be trusted: ArviZ's R-hat and ESS, divergences, and a verdict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bayessport.core.display import Described
+from bayessport.ratings.posterior import Posterior
+
+# The thresholds of Vehtari et al. (2021), which ArviZ also uses.
+MAX_R_HAT = 1.01
+MIN_ESS = 400
+# A quick check gives ArviZ only the levels of each variable that mix worst.
+_SUSPECTS = 24
+
+_MADE_BY = {
+    "exact": "The draws are independent and come from the exact posterior.",
+    "importance": "The draws come from importance sampling, with a Pareto k of {pareto_k:.2f}.",
+    "nuts": "The draws come from NUTS.",
+    "mle": "This is a classical fit: the draws only stand for its standard errors.",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Diagnostics(Described):
+    """The health of a fit's draws.
+
+    Attributes
+    ----------
+    converged : bool
+        Whether the draws can be trusted.
+    verdict : str
+        The same in plain words, with what to do if they cannot.
+    table : DataFrame
+        ArviZ's ``r_hat``, ``ess_bulk`` and ``ess_tail`` for each parameter, worst first.
+    divergences : int
+        The number of divergent transitions.
+    """
+
+    converged: bool
+    verdict: str
+    table: pd.DataFrame
+    divergences: int
+
+    def _describe(self) -> tuple[str, list[str], pd.DataFrame]:
+        return "Diagnostics", [self.verdict], self.table
+
+
+def diagnose(posterior: Posterior, quick: bool = False) -> Diagnostics:
+    """Judge a posterior. If `quick`, only the parameters that look worst are tabulated."""
+    table = _tabulate(posterior, quick)
+    divergences = int(np.sum(posterior.sample_stats.get("diverging", 0)))
+    problems = _problems(posterior, table, divergences)
+    if problems:
+        verdict = f"Not converged: do not rely on this fit. {' '.join(problems)}"
+    else:
+        r_hat = table["r_hat"].max()
+        verdict = (
+            f"Converged. {how_made(posterior)} "
+            + ("" if np.isnan(r_hat) else f"R-hat is at most {r_hat:.3f}. ")
+            + f"Every parameter has at least {table['ess_bulk'].min():,.0f} effective draws."
+        )
+    return Diagnostics(not problems, verdict, table, divergences)
+
+
+def convergence_problem(posterior: Posterior) -> str:
+    """Return the verdict if it is bad, or an empty string. Quick enough to run on every fit."""
+    if posterior.route != "nuts" and posterior.count >= MIN_ESS:
+        return ""
+    found = diagnose(posterior, quick=True)
+    return "" if found.converged else found.verdict
+
+
+def how_made(posterior: Posterior) -> str:
+    """Say in a sentence how the draws were made. A route may bring its own, as ``made_by``."""
+    return posterior.facts.get("made_by") or _MADE_BY[posterior.route].format(**posterior.facts)
+
+
+def _problems(posterior: Posterior, table: pd.DataFrame, divergences: int) -> list[str]:
+    if posterior.route != "nuts":
+        # There is no chain to get stuck, so R-hat and ESS differ from ideal only by chance.
+        few = f"{posterior.count} draws are too few for steady intervals: ask for {MIN_ESS}."
+        return [few] if posterior.count < MIN_ESS else []
+    problems = []
+    if posterior.chains < 2:
+        problems.append("One chain cannot be checked against another: use chains=4.")
+    elif not (r_hat := table["r_hat"].fillna(np.inf)).max() <= MAX_R_HAT:
+        problems.append(
+            f"The chains disagree about {r_hat.idxmax()} (R-hat {r_hat.max():.3f}, "
+            f"above {MAX_R_HAT}): ask for more draws."
+        )
+    ess = table[["ess_bulk", "ess_tail"]].fillna(0).min(axis=1)
+    if ess.min() < MIN_ESS:
+        problems.append(
+            f"{ess.idxmin()} has only {ess.min():,.0f} effective draws, and needs {MIN_ESS}."
+        )
+    if divergences:
+        problems.append(
+            f"{divergences:,} transitions diverged, so part of the posterior may be missing: "
+            "try tighter Priors or a simpler model."
+        )
+    return problems
+
+
+def _tabulate(posterior: Posterior, quick: bool) -> pd.DataFrame:
+    from arviz_stats.base import array_stats
+
+    names, rows = [], []
+    for name, values in posterior.draws.items():
+        by_chain = values.reshape(-1, posterior.chains, posterior.count // posterior.chains)
+        # The reference team is zero by definition. A scalar that never moves is stuck.
+        levels = np.flatnonzero((np.ptp(by_chain, axis=(1, 2)) > 0) | (values.ndim == 1))
+        if quick and len(levels) > _SUSPECTS:
+            stickiness = [_stickiness(by_chain[level]) for level in levels]
+            levels = levels[np.argsort(stickiness)[-_SUSPECTS:]]
+        labels = posterior.labels.get(name)
+        names += [name if labels is None else f"{name}[{labels[level]}]" for level in levels]
+        rows.append(by_chain[levels])
+    draws = np.concatenate(rows)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        table = {
+            "r_hat": array_stats.rhat(draws) if posterior.chains > 1 else np.nan,
+            "ess_bulk": array_stats.ess(draws, method="bulk"),
+            "ess_tail": array_stats.ess(draws, method="tail", prob=(0.05, 0.95)),
+        }
+    return pd.DataFrame(table, index=pd.Index(names, name="parameter")).sort_values("ess_bulk")
+
+
+def _stickiness(by_chain: np.ndarray) -> float:
+    """Return how much half-chains differ, in location or in spread: a cheap stand-in for R-hat."""
+    halves = by_chain[:, : by_chain.shape[1] // 2 * 2].reshape(2 * len(by_chain), -1)
+    spread = np.abs(halves - halves.mean())
+    return max(each.mean(axis=1).var() / (each.var() or 1) for each in (halves, spread))
