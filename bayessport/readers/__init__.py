@@ -1,0 +1,1 @@
+"""Users' files to tidy tables: the only place that knows file layouts."""

@@ -1,0 +1,146 @@
+"""CSV and its relatives, to a frame of text whose index is each row's number in the file."""
+
+import codecs
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from bayessport.core.errors import InputError
+from bayessport.readers.headers import ROWS_SEARCHED, Header, Wanted
+
+_SEPARATORS = ",;\t|"
+# Short files cannot tell one 8-bit code page from another, so only the Western one is tried.
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_END = "\x00end"
+_BATCH_ROWS = 20_000
+
+
+def as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
+    """Return text as UTF-8, with no byte-order mark."""
+    try:
+        if encoding is not None:
+            content = content.decode(encoding).encode()
+        elif b"\x00" in content[:4096] or not _is_utf8(content):
+            from charset_normalizer import from_bytes
+
+            found = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+            content = b"\x00" if found is None else str(found).encode()
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"{name} cannot be read as {encoding}: {error}.") from None
+    if b"\x00" in content[:4096]:
+        raise InputError(
+            f"{name} is not CSV, Parquet, Excel (.xlsx) or JSON, or its encoding is unusual. "
+            "Save it as UTF-8 CSV, or name the encoding with encoding= (--encoding)."
+        )
+    return content.removeprefix(codecs.BOM_UTF8)
+
+
+def _is_utf8(content: bytes) -> bool:
+    try:
+        pa.array([content], pa.large_binary()).cast(pa.large_string())
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def read_delimited(name: str, content: bytes, wanted: Wanted) -> tuple[pd.DataFrame, str]:
+    """Return the cells of UTF-8 text, and the separator that splits them best."""
+    readings = {}
+    for separator in _SEPARATORS:
+        try:
+            top = list(islice(csv.reader(_lines(content), **_dialect(separator)), ROWS_SEARCHED))
+        except csv.Error:
+            top = [line.rstrip("\r\n").split(separator) for line in islice(_lines(content), 9)]
+        if header := wanted.find_header(top):
+            readings[separator] = header
+        elif not any(map(any, top)):
+            raise InputError(f"{name} is empty.")
+    if not readings:
+        raise InputError(f"{name} is empty.")
+    separator = max(readings, key=lambda each: readings[each].merit)
+    header = readings[separator]
+    frame = _read_regular(content, separator, header, wanted)
+    if frame is None:
+        rows = _numbered_rows(name, content, separator)
+        frame = frame_of_rows(name, rows, header, wanted)
+    return frame, separator
+
+
+def _dialect(separator: str) -> dict:
+    return {"delimiter": separator, "skipinitialspace": True}
+
+
+def _lines(content: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
+
+
+def _read_regular(
+    content: bytes, separator: str, header: Header, wanted: Wanted
+) -> pd.DataFrame | None:
+    """Read with Arrow, if every line is one row of the header's width."""
+    if b'"' in content and f'{separator} "'.encode() in content:
+        return None  # Arrow does not see a quote that follows a space.
+    kept = [header.labels[at] for at in wanted.positions(header.labels)]
+    skipped = header.rows_before_data
+    try:
+        cells = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=header.labels, skip_rows=skipped),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(kept, pa.large_string()),
+                include_columns=kept,
+                check_utf8=False,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    lines = skipped + len(cells)
+    if b'"' in content and lines != content.count(b"\n") + (not content.endswith(b"\n")):
+        return None  # A quoted cell spans lines.
+    return cells.to_pandas().set_axis(pd.RangeIndex(skipped + 1, lines + 1))
+
+
+def _numbered_rows(name: str, content: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(chain(_lines(content), [_END]), **_dialect(separator))
+    line = 1
+    try:
+        for row in reader:
+            if row == [_END]:
+                return
+            if row and row[-1].endswith(_END):
+                break
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error:
+        pass
+    raise InputError(
+        f"{name}, row {line}: a quotation mark is never closed, or a cell is longer than "
+        f"{csv.field_size_limit():,} characters."
+    )
+
+
+def frame_of_rows(
+    name: str, rows: Iterable[tuple[int, list[str]]], header: Header, wanted: Wanted
+) -> pd.DataFrame:
+    """Gather numbered rows of any width under `header`."""
+    width, kept = len(header.labels), wanted.positions(header.labels)
+    remaining = islice(rows, header.rows_before_data, None)
+    batches = []
+    while (batch := list(islice(remaining, _BATCH_ROWS))) or not batches:
+        for number, row in batch:
+            if len(row) < width:
+                row += [""] * (width - len(row))
+            elif len(row) > width and any(map(str.strip, row[width:])):
+                raise InputError(
+                    f"{name}, row {number}: {len(row)} cells under a header of {width}. "
+                    "Put quotation marks around a cell that holds the separator."
+                )
+        cells = {header.labels[at]: [row[at] for _, row in batch] for at in kept}
+        batches.append(pd.DataFrame(cells, [number for number, _ in batch], dtype="str"))
+    return pd.concat(batches)

@@ -1,0 +1,395 @@
+"""The one table reader, for games, fixtures, chain transitions and play-by-play."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bayessport.core.errors import InputError, name_some
+from bayessport.readers import cells
+from bayessport.readers.dates import DATE_TYPE, parse_dates
+from bayessport.readers.formats import read_content
+from bayessport.readers.headers import Headerless, Wanted, column_key, unique_labels
+from bayessport.readers.sources import Source, Sources, open_sources
+
+__all__ = ["Source", "Sources", "Table", "column_key", "iter_tables", "read_table"]
+
+_LONGEST_QUOTE = 60
+_PLAIN_MISSING = pa.array(["", "NA"], pa.large_string())
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The cells of one file or frame, with accessors whose errors say where the fault is.
+
+    Accessors take a column's name in any case or spacing. With ``required=True`` they refuse
+    an empty cell.
+
+    Attributes
+    ----------
+    name : str
+        What messages call the source.
+    frame : pandas.DataFrame
+        The cells as found. The index is each row's number in the file, or a frame's own index.
+    from_frame : bool
+        Whether the source was a frame rather than a file.
+    separator : str or None
+        The separator of a delimited file.
+    left_out : collections.Counter
+        How many rows of each kind were dropped.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    from_frame: bool = False
+    separator: str | None = None
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The names of the columns."""
+        return self.frame.columns.tolist()
+
+    @cached_property
+    def _label_of_key(self) -> dict[str, str]:
+        return {column_key(label): label for label in reversed(self.labels)}
+
+    def find(self, *spellings: str) -> str | None:
+        """Return the label of the first of these columns that the table has."""
+        for spelling in spellings:
+            if spelling in self.labels:
+                return spelling
+            if (key := column_key(spelling)) and key in self._label_of_key:
+                return self._label_of_key[key]
+        return None
+
+    def require(self, *spellings: str) -> str:
+        """Like `find`, but refuse a table that has none of them."""
+        label = self.find(*spellings)
+        if label is None:
+            raise InputError(
+                f"{self.name} has no column {spellings[0]!r}. "
+                f"Its columns are {name_some(self.labels, 30)}."
+            )
+        return label
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """Keep the rows picked by a mask or by positions."""
+        return replace(self, frame=self.frame.iloc[np.asarray(rows)])
+
+    def drop(self, mask: np.ndarray, kind: str) -> "Table":
+        """Leave out some rows, and count them under `kind`, a singular noun."""
+        if not (count := int(mask.sum())):
+            return self
+        return replace(self.take(~mask), left_out=self.left_out + Counter({kind: count}))
+
+    def error(self, position: int, column: str | None, problem: str) -> InputError:
+        """Build the error for the row at `position`."""
+        where = "" if column is None else f", column {self.find(column) or column!r}"
+        return InputError(f"{self.name}, row {self.frame.index[position]}{where}: {problem}")
+
+    def refuse(self, bad: np.ndarray, column: str, problem: str) -> None:
+        """Raise for the first row where `bad` holds: its cell, then `problem` ("is too big")."""
+        if np.any(bad):
+            position = int(np.argmax(bad))
+            text = cells.cell_text(self.frame[self.require(column)].iloc[position])
+            shown = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
+            subject = repr(shown) if text else "the empty cell"
+            raise self.error(position, column, f"{subject} {problem.removesuffix('.')}.")
+
+    def coded(self, column: str, *, required: bool = False) -> tuple[np.ndarray, list[str]]:
+        """Return the distinct texts of a column, and each row's position among them."""
+        values = self.frame[self.require(column)]
+        if values.dtype == object:
+            values = values.map(cells.cell_text)  # Cells may be lists, which have no hash.
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        texts = list(map(cells.cell_text, distinct.tolist()))
+        if self.separator:
+            texts = list(map(cells.unguarded, texts))
+        position_of = {text: at for at, text in enumerate(dict.fromkeys(texts))}
+        if len(position_of) < len(texts):
+            codes = np.array([position_of[text] for text in texts])[codes]
+        if required and "" in position_of:
+            self._require_filled(codes == position_of[""], column)
+        return codes, list(position_of)
+
+    def text(self, column: str, *, required: bool = False) -> pd.Series:
+        """Return a column as text with single spaces, and "" in empty cells."""
+        codes, texts = self.coded(column, required=required)
+        return pd.Series(pd.array(texts, dtype="str").take(codes), self.frame.index)
+
+    def parse(self, column: str, parser: Callable[[list[str]], np.ndarray]) -> np.ndarray:
+        """Apply `parser`, which may raise `BadCell`, to the distinct texts of a column."""
+        codes, texts = self.coded(column)
+        try:
+            return parser(texts)[codes]
+        except cells.BadCell as bad:
+            try:
+                self.refuse(codes == bad.index, column, str(bad))
+            except InputError as error:
+                raise error from bad
+            raise
+
+    def numbers(self, column: str, *, required: bool = False) -> np.ndarray:
+        """Return a column as finite floats, with NaN in empty cells."""
+        values = self.frame[self.require(column)]
+        if values.dtype.kind in "biuf":
+            numbers = values.to_numpy(dtype=float, na_value=np.nan)
+        elif (plain := self._plain_numbers(values, pa.float64())) is not None:
+            numbers = plain
+        else:
+            numbers = self.parse(column, lambda texts: cells.parse_numbers(texts, self.separator))
+        self.refuse(np.isinf(numbers), column, "is not a finite number")
+        if required:
+            self._require_filled(np.isnan(numbers), column)
+        return numbers
+
+    def integers(self, column: str, *, default: int | None = None) -> np.ndarray:
+        """Return a column as whole numbers. An empty cell is `default`, or else refused."""
+        numbers = self.numbers(column, required=default is None)
+        if default is not None:
+            numbers = np.where(np.isnan(numbers), default, numbers)
+        self.refuse(numbers != np.rint(numbers), column, "is not a whole number")
+        self.refuse(np.abs(numbers) > 2**53, column, "is too large")
+        return numbers.astype(np.int64)
+
+    def flags(self, column: str, *, required: bool = False) -> np.ndarray:
+        """Return a column of yes and no as booleans. An empty cell is no."""
+        values = self.frame[self.require(column)]
+        if values.dtype == bool:
+            return values.to_numpy()
+        if required:
+            self.coded(column, required=True)
+        return self.parse(column, cells.parse_flags)
+
+    def dates(
+        self,
+        column: str,
+        *,
+        day_first: bool | None = None,
+        usually_day_first: bool | None = None,
+        required: bool = False,
+    ) -> np.ndarray:
+        """Return a column as local times, with NaT in empty cells. See `parse_dates`."""
+        values = self.frame[self.require(column)]
+        if isinstance(values.dtype, pd.DatetimeTZDtype):
+            values = values.dt.tz_localize(None)
+        if isinstance(values.dtype, np.dtype) and values.dtype.kind == "M":
+            dates = values.to_numpy().astype(DATE_TYPE, copy=False)
+        else:
+            dates = self.parse(column, lambda all: parse_dates(all, day_first, usually_day_first))
+        if required:
+            self._require_filled(np.isnat(dates), column)
+        return dates
+
+    def typed(self, columns: Iterable[str] | None = None) -> pd.DataFrame:
+        """Return the cells, with a file's columns of numbers or of true and false as such."""
+        frame = self.frame if columns is None else self.frame[list(columns)]
+        if self.from_frame:
+            return frame
+        return pd.DataFrame(
+            {label: self._typed(label) for label in frame}, index=frame.index, copy=False
+        )
+
+    def without_captions(self, *columns: str) -> "Table":
+        """Drop section headings and footers: rows with one text that is no value of `columns`."""
+        labels = [self.require(column) for column in columns]
+        first, last = self.frame[labels[0]], self.frame[labels[-1]]
+        suspects = _is_empty(first) | _is_empty(last)
+        if first.dtype == last.dtype == "str":
+            suspects |= (first == last).to_numpy()
+        if not suspects.any():
+            return self
+        others = self.take(~suspects)
+        known = {text.casefold() for label in labels for text in others.coded(label)[1]}
+        captions = np.zeros(len(self), dtype=bool)
+        captions[suspects] = [
+            _is_caption(list(map(cells.cell_text, row)), known)
+            for row in self.frame[suspects].to_numpy(dtype=object)
+        ]
+        return self.drop(captions, "heading")
+
+    def _require_filled(self, empty: np.ndarray, column: str) -> None:
+        if empty.any():
+            raise self.error(int(empty.argmax()), column, "the value is missing.")
+
+    def _plain_numbers(self, values: pd.Series, kind: pa.DataType) -> np.ndarray | None:
+        """Convert at Arrow's speed, if the text is as programs write numbers."""
+        if values.dtype != "str":
+            return None
+        text = pa.array(values)
+        if self.separator == ";" and pc.any(pc.match_substring(text, ".")).as_py():
+            return None  # The dot may mark thousands.
+        for part in (text[:100], text):  # A failed cast still reads every row.
+            missing = pc.is_in(part, _PLAIN_MISSING)
+            filled = pc.if_else(missing, None, part) if pc.any(missing).as_py() else part
+            try:
+                numbers = filled.cast(kind)
+            except pa.ArrowInvalid:
+                return None
+        return numbers.to_numpy(zero_copy_only=False)
+
+    def _typed(self, label: str) -> np.ndarray | pd.Series:
+        values = self.frame[label]
+        if values.dtype != "str":
+            return values
+        text = pa.array(values)
+        if not _has_padded_codes(text):
+            for kind in (pa.int64(), pa.float64()):
+                if (numbers := self._plain_numbers(values, kind)) is not None:
+                    return numbers
+            with contextlib.suppress(cells.BadCell, InputError):
+                # Most text fails on its first rows, which spares reading the rest.
+                cells.parse_numbers(list(map(cells.cell_text, text[:20].to_pylist())), ",")
+                return _narrowed(self.numbers(label))
+        if all(
+            pc.all(pc.is_in(pc.utf8_lower(part), pa.array(["true", "false"]))).as_py()
+            for part in (text[:20], text)
+        ):
+            return self.flags(label)
+        if self.separator and pc.any(pc.starts_with(text, "'")).as_py():
+            values = values.map(cells.unguarded)
+        empty = (values == "").to_numpy()
+        return values.mask(empty) if empty.any() else values
+
+
+def _has_padded_codes(text: pa.Array) -> bool:
+    """Whether a column holds codes such as 007, which as numbers would lose their zeros."""
+    padded = text.filter(pc.starts_with(text, "0"))
+    return bool(pc.any(pc.match_substring_regex(pc.unique(padded), r"^0[\dxX]")).as_py())
+
+
+def _narrowed(numbers: np.ndarray) -> np.ndarray:
+    whole = (numbers == np.rint(numbers)) & (np.abs(numbers) < 2**53)
+    return numbers.astype(np.int64) if whole.all() else numbers
+
+
+def _is_empty(values: pd.Series) -> np.ndarray:
+    empty = values.isna().to_numpy()
+    if values.dtype == "str":
+        return empty | ((values == "") | values.str.isspace()).to_numpy()
+    return empty | (values == "").to_numpy() if values.dtype == object else empty
+
+
+def _is_caption(row: list[str], known: set[str]) -> bool:
+    filled = [text for text in row if text]
+    if len(set(filled)) != 1 or filled[0].casefold() in known or len(row) < 3:
+        return False
+    return len(filled) == 1 or len(filled) > 3
+
+
+def iter_tables(
+    sources: Sources,
+    *,
+    columns: Iterable[str] | None = None,
+    expect: Iterable[str] = (),
+    headerless: Headerless | None = None,
+    encoding: str | None = None,
+) -> Iterator[Table]:
+    """Read files one at a time. Empty rows, titles and repeated headers are left out.
+
+    Parameters
+    ----------
+    sources : path, URL, "-", open file, DataFrame, or a list of them
+        CSV and its relatives, Parquet, Excel or JSON Lines, compressed or not.
+    columns : iterable of str, optional
+        Read only these columns, where they exist.
+    expect : iterable of str
+        Names that mark the header row, besides `columns`.
+    headerless : callable, optional
+        Given the first row, returns the columns' names if that row is data, and None if not.
+    encoding : str, optional
+        Needed for text that is not UTF-8, UTF-16 or Windows-1252.
+
+    Yields
+    ------
+    Table
+    """
+    only = None if columns is None else frozenset(map(column_key, columns))
+    wanted = Wanted(only, frozenset(map(column_key, expect)).union(only or ()) - {""}, headerless)
+    for name, content in open_sources(sources):
+        if isinstance(content, pd.DataFrame):
+            table = Table(name, _labelled(content, wanted), from_frame=True)
+        else:
+            frame, separator = read_content(name, content, wanted, encoding)
+            table = Table(name, _labelled(frame, wanted), separator=separator)
+        del content
+        yield _without_filler(table)
+
+
+def read_table(
+    source: Source,
+    *,
+    columns: Iterable[str] | None = None,
+    expect: Iterable[str] = (),
+    headerless: Headerless | None = None,
+    encoding: str | None = None,
+) -> Table:
+    r"""Read one file or frame. The options are those of `iter_tables`.
+
+    Examples
+    --------
+    >>> import io
+    >>> table = read_table(io.StringIO("My league\n\nTeam;Goal Diff\nNA;2,5\n007;many\n"))
+    >>> table.text("team").tolist()
+    ['NA', '007']
+    >>> table.numbers("goal_diff")
+    Traceback (most recent call last):
+    bayessport.core.errors.InputError: the stream, row 5, column 'Goal Diff': 'many' is not a ...
+    """
+    table, *others = iter_tables(
+        source, columns=columns, expect=expect, headerless=headerless, encoding=encoding
+    )
+    if others:
+        names = name_some(each.name for each in [table, *others])
+        raise InputError(f"Expected one table, but found {names}.")
+    return table
+
+
+def _labelled(frame: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
+    """Give a frame unique text labels, and keep its wanted columns."""
+    found = frame.columns.tolist()
+    if wanted.headerless and len(frame) and found == list(range(len(found))):
+        names = wanted.headerless(list(map(cells.cell_text, frame.iloc[0]))) or []
+        frame = frame.set_axis([*names, *found[len(names) :]][: len(found)], axis=1)
+    for level in frame.index.names:
+        if level is not None and level not in found and column_key(level) in wanted.expected:
+            frame = frame.assign(**{str(level): frame.index.get_level_values(level)})
+    labels = unique_labels(found := frame.columns.tolist())
+    if labels != found:
+        frame = frame.set_axis(labels, axis=1)
+    kept = wanted.positions(labels)
+    return frame if len(kept) == len(labels) else frame.iloc[:, kept]
+
+
+def _without_filler(table: Table) -> Table:
+    """Drop empty rows and repeats of the header."""
+    if not table.labels:
+        raise InputError(f"{table.name} is empty.")
+    empty = np.arange(len(table))
+    for label in table.labels:
+        values = table.frame[label]
+        empty = empty[_is_empty(values if len(empty) == len(table) else values.iloc[empty])]
+        if not len(empty):
+            break
+    else:
+        table = table.drop(np.isin(np.arange(len(table)), empty), "empty row")
+    named = [label for label in table.labels if not label.startswith("Unnamed: ")][:3]
+    repeated = np.full(len(table), bool(named))
+    for label in named:
+        values = table.frame[label]
+        if values.dtype != "str" or not repeated.any():
+            return table
+        # A file joined on to another may bring its byte-order mark along.
+        texts = values.str.strip(' \ufeff"').str.lower()
+        repeated &= texts.isin([label.lower(), label.lower().removesuffix(".1")]).to_numpy()
+    return table.drop(repeated, "repeated header")
