@@ -1,4 +1,5 @@
 from . import baseball as baseball
+from . import examples as examples
 from . import football as football
 from . import plots as plots
 from .core.errors import ConvergenceWarning as ConvergenceWarning

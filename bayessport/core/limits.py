@@ -3,6 +3,7 @@
 from bayessport.core.errors import InputError
 
 MAX_TEAMS = 200_000
+MAX_CLASSICAL_TEAMS = 5_000
 MAX_HEAD_TO_HEAD = 3_000
 MAX_STATES = 2_000_000
 MAX_DRAWS = 200_000

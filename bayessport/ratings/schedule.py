@@ -79,6 +79,17 @@ class Schedule:
         """The number of groups, not counting teams that have not played."""
         return int(self.groups[self.games_played > 0].max()) + 1
 
+    @property
+    def offset_groups(self) -> np.ndarray:
+        """Each team's group, with all the teams that have not played in one extra, last group."""
+        return np.minimum(self.groups, self.group_count)
+
+    @property
+    def days(self) -> float:
+        """Days from the first dated game to the last, or 0 without dates."""
+        dates = pd.Series(self.matchups.date).dropna()
+        return (dates.max() - dates.min()) / pd.Timedelta(days=1) if len(dates) else 0.0
+
     def graph(self) -> sparse.csr_array:
         """Return the graph with an arrow from each team to every team that it beat or tied."""
         home, away = self.matchups.home, self.matchups.away

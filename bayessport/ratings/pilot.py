@@ -1,0 +1,98 @@
+"""A rough, sparse Gaussian fit, which guides importance sampling and NUTS.
+
+Newton steps on the effects alternate with updates of the spreads. Each effect's variance is
+taken from the diagonal of the precision alone, so nothing dense is formed. The result only
+sets how fast the other routes run, never what they converge to.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
+
+from bayessport.ratings.design import Design
+from bayessport.ratings.logistic import Successes, safe_step, tie_derivatives
+from bayessport.ratings.priors import TIE_WIDTH_SCALE
+
+_MOST_STEPS = 60
+# The search ends when no effect moves by more than this many standard deviations.
+_SETTLED = 0.02
+# Importance sampling draws the cube root of the tie width, whose Jacobian adds this many ties.
+_CUBE_ROOT_TIES = 2 / 3
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """A fit near `vector`, where the log-likelihood has this gradient and curvature.
+
+    Its Hessian is ``-(matrix.T @ diag(curvature) @ matrix + diag(extra_curvature))``.
+    """
+
+    matrix: sparse.csr_array
+    vector: np.ndarray
+    gradient: np.ndarray
+    curvature: np.ndarray
+    extra_curvature: np.ndarray
+    # The diagonal of that Hessian, without its sign.
+    information: np.ndarray
+    prior_sd: np.ndarray
+
+    def solve(self, right: np.ndarray) -> np.ndarray:
+        """Multiply by the inverse of the posterior's precision."""
+        diagonal, transposed = self.extra_curvature + self.prior_sd**-2, self.matrix.T
+        precision = LinearOperator(
+            (len(right), len(right)),
+            lambda x: transposed @ (self.curvature * (self.matrix @ x)) + diagonal * x,
+            dtype=float,
+        )
+        guess = sparse.diags_array(1 / (self.information + self.prior_sd**-2))
+        return cg(precision, right, rtol=1e-4, maxiter=300, M=guess)[0]
+
+
+def fit_pilot(design: Design, wins: Successes | None = None) -> Pilot:
+    """Fit the win model's rows if they are given, and otherwise Normal margins."""
+    rows = design if wins is None else wins
+    matrix, squared = rows.matrix, rows.matrix.power(2)
+    vector = np.zeros(design.size) if wins is None else wins.start()
+    prior_sd = np.r_[design.per_level("scale"), TIE_WIDTH_SCALE][: len(vector)]
+    variance = np.zeros_like(vector)
+    for _ in range(_MOST_STEPS):
+        edge, doubt = matrix @ vector + rows.offset, squared @ variance
+        slope, curvature = wins.derivatives(edge, doubt) if wins else _margins(design, edge, doubt)
+        gradient, extra = matrix.T @ slope, np.zeros_like(vector)
+        if wins and wins.ties:
+            tie_slope, extra[-1] = tie_derivatives(wins.ties + _CUBE_ROOT_TIES, vector[-1])
+            gradient[-1] += tie_slope
+        information = squared.T @ curvature + extra
+        pilot = Pilot(matrix, vector, gradient, curvature, extra, information, prior_sd)
+
+        step = pilot.solve(gradient - vector / prior_sd**2)
+        vector = vector + (safe_step(wins, vector, step) if wins else step)
+        variance = 1 / (information + prior_sd**-2)
+        prior_sd = _update_spreads(design, vector, variance, prior_sd)
+        moved = np.abs(step) / np.sqrt(variance), np.abs(np.log(prior_sd / pilot.prior_sd))
+        if max(each.max() for each in moved) < _SETTLED and doubt.any():
+            break
+    return pilot
+
+
+def _margins(design: Design, edge: np.ndarray, doubt: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    weight, miss = design.schedule.weight, design.schedule.margin - edge
+    noise = (weight @ (miss**2 + doubt) + design.priors.scale("sigma") ** 2) / (weight.sum() + 1)
+    return weight * miss / noise, weight / noise
+
+
+def _update_spreads(
+    design: Design, vector: np.ndarray, variance: np.ndarray, prior_sd: np.ndarray
+) -> np.ndarray:
+    """Move each spread to the mode of its logarithm, by MacKay's (1992) fixed point."""
+    updated = prior_sd.copy()
+    for effect in (each for each in design.effects if each.pooled):
+        at = design.slices[effect.name]
+        determined = np.sum(1 - variance[at] / prior_sd[at] ** 2) - 1
+        squares = np.sum((vector[at] / effect.scale) ** 2)
+        share = np.sqrt((np.sqrt(determined**2 + 4 * squares) - determined) / 2)
+        # The floor and the damping stop it from swinging when the effects are all near zero.
+        updated[at] = (effect.scale * max(share, 1e-3)) ** 0.8 * prior_sd[at] ** 0.2
+    return updated
