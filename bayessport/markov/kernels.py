@@ -80,9 +80,9 @@ def sweep(
     values: np.ndarray,
     work: np.ndarray,
     tolerance: float,
-    sweeps: tuple[int, int],
+    sweeps: int,
 ) -> bool:
-    """Run a range of Gauss-Seidel sweeps over one component; return whether it is now solved.
+    """Solve one component by Gauss-Seidel sweeps; return False if `sweeps` are too few.
 
     A sweep adds `gain` to each value, and `loss` to the chance of having left the component.
     Both then pass through the same non-negative map, so if low <= gain / loss <= high in every
@@ -96,7 +96,7 @@ def sweep(
     _, bounds, _, edge_start, first_outcome, target, reward = plan[:7]
     first, stop = bounds[component], bounds[component + 1]
     zero, last = fill(0.0), 4 * (stop - first)
-    for count in range(sweeps[0], sweeps[1]):
+    for count in range(sweeps):
         low, high, widest = fill(np.inf), fill(-np.inf), zero
         for state in range(first, stop):
             slot, shift = 4 * (state - first), first_outcome[state] - edge_start[state]

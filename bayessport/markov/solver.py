@@ -19,7 +19,8 @@ from bayessport.markov.structure import Structure
 TOLERANCE = 1e-10
 
 _QUICK_SWEEPS = 400
-_MOST_SWEEPS = 100_000
+# Edges that the sweeps of one block of draws may visit: under a minute's work.
+_MOST_SWEPT_EDGES = 3 * 10**9
 # Below this many edge-draws, starting threads costs more than it saves.
 _THREADED_WORK = 2_000_000
 _MOST_THREADS = 8
@@ -94,7 +95,9 @@ def solve(
     try:
         attempt(structure.plan, _QUICK_SWEEPS)
     except _StalledError:
-        attempt(structure.thorough_plan, _MOST_SWEEPS)
+        attempt(
+            structure.thorough_plan, _QUICK_SWEEPS + _MOST_SWEPT_EDGES // len(structure.next_state)
+        )
     return result
 
 
@@ -171,7 +174,7 @@ class _BlockSolver:
 
     def _sweep(self, component: int) -> None:
         arrays = self.probabilities, self.values, self.work
-        if not kernels.sweep(self.plan, component, *arrays, self.tolerance, (0, self.sweeps)):
+        if not kernels.sweep(self.plan, component, *arrays, self.tolerance, self.sweeps):
             size = np.diff(self.plan.bounds)[component]
             raise _StalledError(
                 f"A loop of {size:,} states is too tangled to solve exactly, and its values did "

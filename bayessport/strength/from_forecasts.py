@@ -1,5 +1,6 @@
 """Pre-game probabilities that the user brings: numbers, or a table of predictions."""
 
+import os
 from collections.abc import Mapping
 from statistics import NormalDist
 from typing import Any
@@ -8,8 +9,13 @@ import numpy as np
 import pandas as pd
 
 from bayessport.core.errors import InputError
+from bayessport.core.files import PathLike
+from bayessport.readers.table import read_table
 from bayessport.strength.schedule import has, locate, name_games
 from bayessport.strength.teams import Franchises
+
+_TEXT = ("game_id", "home", "away")
+_NUMBERS = ("p_home", "p_tie", "p_home_lower", "p_home_upper", "season", "game_number")
 
 
 def forecast_draws(
@@ -19,6 +25,8 @@ def forecast_draws(
     if hasattr(pregame, "predict_draws"):
         raise InputError("A rating fit goes in ratings, not in pregame.")
     pregame = getattr(pregame, "predictions", pregame)
+    if isinstance(pregame, str | os.PathLike):
+        pregame = _read_predictions(pregame)
     if isinstance(pregame, pd.DataFrame):
         return _from_table(games, pregame, franchises, draws, rng)
     if isinstance(pregame, Mapping | pd.Series):
@@ -27,6 +35,16 @@ def forecast_draws(
     if chances.shape not in ((), (1,), (len(games),)):
         raise InputError(f"pregame has {chances.size:,} probabilities for {len(games):,} games.")
     return np.broadcast_to(chances.reshape(-1, 1), (len(games), draws))
+
+
+def _read_predictions(path: PathLike) -> pd.DataFrame:
+    table = read_table(path, columns=_TEXT + _NUMBERS + ("date",))
+    table.require("p_home")
+    columns: dict[str, Any] = {name: table.text(name) for name in _TEXT if table.find(name)}
+    columns |= {name: table.numbers(name) for name in _NUMBERS if table.find(name)}
+    if table.find("date"):
+        columns["date"] = table.dates("date")
+    return pd.DataFrame(columns)
 
 
 def _by_game(games: pd.DataFrame, chances: pd.Series) -> pd.Series:

@@ -34,7 +34,7 @@ def pregame_draws(
         May be the chain's own seed: the stream is a different one.
     ratings : rating fit, optional
         Warns if it already contains a game's day, or ended over a year before it.
-    pregame : float, sequence, mapping, Series, DataFrame or backtest, optional
+    pregame : float, sequence, mapping, Series, DataFrame, path or backtest, optional
         One probability, one per game (by ``game_id``), or predictions, whose ``p_home_lower``
         and ``p_home_upper`` are read as a 90% interval unless ``attrs["ci_prob"]`` says otherwise.
     teams : sequence of sequences of str

@@ -1,0 +1,182 @@
+"""The values of chains whose transition matrices are given as arrays."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bayessport.core.errors import InputError, name_some
+from bayessport.core.limits import require_memory
+from bayessport.markov.lanes import LANES, kernel
+from bayessport.markov.rows import Rows
+from bayessport.markov.solver import TOLERANCE, draw_blocks, in_threads, solve
+from bayessport.markov.structure import Structure
+
+# Loose enough for single precision.
+_SUM_SLACK = 1e-6
+
+
+def value_iteration(p: ArrayLike, r: ArrayLike, *, tolerance: float = TOLERANCE) -> np.ndarray:
+    """Find each state's expected total reward until a terminal state, with no discounting.
+
+    Parameters
+    ----------
+    p : array_like
+        Transition probabilities, (..., states, states), from the row's state to the column's.
+        Leading axes are draws. A terminal state is one that leads only to itself.
+    r : array_like
+        The reward of each transition. It broadcasts against `p`, so a vector (states,) pays on
+        entering a state, and 1 counts the steps. Terminal states earn nothing, whatever it says.
+    tolerance : float, default 1e-10
+        The most that a value may be out by, relative to values above 1.
+
+    Returns
+    -------
+    ndarray
+        (..., states), with 0 for terminal states.
+
+    Raises
+    ------
+    InputError
+        If a row is not a probability distribution, or a state can never reach a terminal state.
+
+    Notes
+    -----
+    The result is the limit of repeating ``v(s) = sum over s' of p(s, s') * (r(s, s') + v(s'))``
+    from v = 0. It is found by exact elimination where that is cheap, and otherwise by sweeps that
+    stop on a bound of the error, never on a small step.
+
+    Examples
+    --------
+    >>> p = [[0.6, 0.3, 0.1], [0, 1, 0], [0, 0, 1]]
+    >>> value_iteration(p, r=[0, 1, 0])
+    array([0.75, 0.  , 0.  ])
+    """
+    if not 1e-14 <= tolerance < 1:
+        raise InputError(f"tolerance must be at least 1e-14 and below 1, not {tolerance!r}.")
+    matrices, rewards, leading = _stack(p, r)
+    draws, states = matrices.shape[:2]
+    if not matrices.size:
+        return np.empty((*leading, states))
+    total, lowest, leaving, income, possible = _scan(matrices, rewards)
+    for wrong, shown, problem in (
+        (~np.isfinite(total), total, "its probabilities include {:g}"),
+        (lowest < 0, lowest, "it has the negative probability {:g}"),
+        (abs(total - 1) > _SUM_SLACK, total, "its probabilities sum to {:.8g}, not to 1"),
+        (~np.isfinite(income), income, "its rewards include {:g}"),
+    ):
+        if wrong.any():
+            draw, state = np.argwhere(wrong)[0]
+            where = _where(draw, leading)
+            raise InputError(f"State {state}{where}: {problem.format(shown[draw, state])}.")
+
+    structure, cells = _structure(possible, leaving == 0)
+    _refuse_trapped(structure, "")
+    require_memory("Solving this chain", len(cells) * LANES, "Leave out the impossible moves.")
+    flat, stop = matrices.reshape(draws, -1), np.flatnonzero(structure.next_state == states)
+    stopping = (leaving == 0)[:, structure.edges[0][stop]].T
+
+    def probabilities(block: slice) -> np.ndarray:
+        chances = flat[block].take(cells, axis=1).T
+        chances[stop] = stopping[:, block]
+        return chances
+
+    every = np.arange(states)
+    values = solve(
+        structure,
+        probabilities,
+        draws=draws,
+        boundary=(every, income.T),
+        keep=every,
+        tolerance=tolerance,
+    ).T
+    for draw in np.flatnonzero(~np.isfinite(values).all(axis=1))[:1]:
+        own = (matrices[draw] > 0) & ~np.eye(states, dtype=bool)
+        _refuse_trapped(_structure(own, leaving[[draw]] == 0)[0], _where(draw, leading))
+        raise InputError(f"The values{_where(draw, leading)} are too large to hold in a float.")
+    return values.reshape(*leading, states)
+
+
+def _stack(p: ArrayLike, r: ArrayLike) -> tuple[np.ndarray, np.ndarray, tuple[int, ...]]:
+    """Return `p` and `r` as (draws, states, states), and the shape of the draws."""
+    try:
+        p, r = np.asarray(p, dtype=float), np.asarray(r, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError("p and r must be arrays of numbers.") from None
+    if p.ndim < 2 or p.shape[-1] != p.shape[-2]:
+        raise InputError(f"p must have the shape (..., states, states), not {p.shape}.")
+    try:
+        shape = np.broadcast_shapes(p.shape, r.shape)
+    except ValueError:
+        shape = ()
+    if shape[-2:] != p.shape[-2:]:
+        raise InputError(f"r has the shape {r.shape}, which does not fit p's, {p.shape}.")
+    stacked = (int(np.prod(shape[:-2])), *shape[-2:])
+    require_memory("These matrices", int(np.prod(stacked)))
+    p, r = (np.broadcast_to(each, shape).reshape(stacked) for each in (p, r))
+    return p, r, shape[:-2]
+
+
+def _scan(matrices: np.ndarray, rewards: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Return four (draws, states) facts about each row, and which moves any draw allows."""
+    draws, states = matrices.shape[:2]
+    facts = np.empty((draws, states, 4))
+    possible = np.zeros((states, states), dtype=bool)
+    same_rewards = np.ascontiguousarray(rewards[:1]) if rewards.strides[0] == 0 else None
+
+    def one_block(block: slice) -> None:
+        seen = np.zeros_like(possible)
+        paid = rewards[block] if same_rewards is None else same_rewards
+        _scan_rows(_frozen(matrices[block]), _frozen(paid), facts[block], seen)
+        possible[seen] = True
+
+    in_threads(one_block, draw_blocks(draws), matrices.size, "Checking the matrices")
+    np.fill_diagonal(possible, False)
+    return (*np.moveaxis(facts, -1, 0), possible)
+
+
+def _frozen(array: np.ndarray) -> np.ndarray:
+    """Give every input one numba type, so that the kernel is compiled once."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+@kernel
+def _scan_rows(p: np.ndarray, r: np.ndarray, facts: np.ndarray, possible: np.ndarray) -> None:
+    """Find each row's sum, least entry, chance of leaving and expected reward, in one pass."""
+    for draw in range(len(p)):
+        for state in range(len(possible)):
+            row, paid = p[draw, state], r[draw % len(r), state]
+            lowest = leaving = income = 0.0
+            for to in range(len(row)):
+                if row[to] != 0:
+                    possible[state, to] = True
+                    lowest = row[to] if row[to] < lowest else lowest
+                    leaving += row[to] if to != state else 0.0
+                    income += row[to] * paid[to]
+            fact = facts[draw, state]
+            fact[0], fact[1], fact[2] = leaving + row[state], lowest, leaving
+            fact[3] = income if leaving else 0.0
+
+
+def _structure(possible: np.ndarray, ended: np.ndarray) -> tuple[Structure, np.ndarray]:
+    """Build the chain, and find each outcome's cell in a flattened matrix.
+
+    A state can be terminal in some draws only, so those that ever are lead to one added state.
+    """
+    states = len(possible)
+    moves = np.column_stack([possible, ended.any(axis=0)])
+    state, next_state = np.nonzero(moves)
+    structure = Structure(Rows(moves.sum(axis=1)), np.append(np.arange(states), -1), next_state)
+    return structure, state * states + next_state % states
+
+
+def _refuse_trapped(structure: Structure, where: str) -> None:
+    if len(structure.trapped):
+        raise InputError(
+            f"These states can never reach a terminal state{where}: "
+            f"{name_some(structure.trapped)}. A terminal state leads only to itself."
+        )
+
+
+def _where(draw: int, leading: tuple[int, ...]) -> str:
+    return f" in draw {', '.join(map(str, np.unravel_index(draw, leading)))}" if leading else ""

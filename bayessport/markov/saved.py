@@ -1,0 +1,48 @@
+"""A user's chain as plain arrays. docs/chains.md describes them."""
+
+import json
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bayessport.core.errors import InputError
+from bayessport.markov.counts import CountedChain
+from bayessport.markov.rows import Rows
+from bayessport.markov.structure import Structure
+from bayessport.markov.terminals import States
+from bayessport.readers.transitions import plain_label
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+
+def pack_chain(chain: CountedChain) -> "xr.Dataset":
+    """Lay out everything that defines the posterior."""
+    import xarray as xr
+
+    structure = chain.structure
+    labels = np.frombuffer(json.dumps(chain.states.labels).encode(), dtype=np.uint8)
+    return xr.Dataset(
+        {
+            "labels": ("byte", labels),
+            "state_row": ("position", structure.state_row),
+            "win": ("position", chain.wins),
+            "row_size": ("row", structure.rows.sizes),
+            "count": ("outcome", chain.counts),
+            "prior": ("outcome", chain.prior),
+            "next_state": ("edge", structure.next_state),
+            "reward": ("edge", structure.reward),
+        }
+    )
+
+
+def unpack_chain(packed: "xr.Dataset") -> CountedChain:
+    """Undo `pack_chain`."""
+    saved = {name: array.to_numpy() for name, array in packed.items()}
+    try:
+        states = States(list(map(plain_label, json.loads(saved["labels"].tobytes()))))
+        rows = Rows(saved["row_size"])
+        structure = Structure(rows, saved["state_row"], saved["next_state"], saved["reward"])
+    except (ValueError, IndexError) as error:
+        raise InputError(f"The saved chain is damaged: {error}") from error
+    return CountedChain(states, structure, saved["count"], saved["prior"], saved["win"])

@@ -1,0 +1,187 @@
+"""Outcomes that a thinly seen state has not had yet, so that it does not come out as certain.
+
+A state seen twice, winning both times, has one outcome, and a Dirichlet over one outcome is
+certain. A flat prior over all states would cure that by inventing impossible plays. Instead the
+state borrows at most two outcomes from its neighbours: the worst and the best of theirs, if they
+are worse or better than all of its own. Its neighbours are the states that lead to it, and those
+that lead where it does. docs/chains.md gives the rule in full.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bayessport.core.notes import note
+from bayessport.markov.counts import CountedChain
+from bayessport.markov.rows import Rows
+from bayessport.markov.solver import solve
+from bayessport.markov.structure import Structure
+
+# After this many visits, any outcome with a chance of 10% has been seen 19 times in 20.
+THIN = 30
+_SAME = 1e-9
+
+
+@dataclass(frozen=True)
+class _Outcomes:
+    """Every edge and then, for terminal states that nothing leads to, an edge that would."""
+
+    state: np.ndarray
+    next_state: np.ndarray
+    reward: np.ndarray
+    worth: np.ndarray  # Reward plus the next state's value, in the mean chain.
+
+
+def add_unseen(chain: CountedChain, prior: float) -> CountedChain:
+    """Give the rows that need them a worse and a better outcome, with `prior` weight in all."""
+    structure, rows = chain.structure, chain.structure.rows
+    visits = rows.sum(chain.counts)
+    declared = rows.sum((chain.counts == 0).astype(int)) > 0
+    values = _mean_values(chain)
+    outcomes = _outcomes(chain, values)
+    margin = _SAME * np.abs(outcomes.worth).max()
+    live = np.flatnonzero(structure.state_row >= 0)
+    row = structure.state_row[live]
+
+    own = [_own_extreme(outcomes, structure, side)[live] for side in (-1, 1)]
+    varied = np.bincount(row, outcomes.worth[own[1]] - outcomes.worth[own[0]] > margin) > 0
+    is_open = ~declared & (~varied | ((visits < THIN) & (rows.sizes < rows.sizes.max())))
+    if not is_open.any():
+        return chain
+
+    ends = [_neighbours_extreme(outcomes, structure, side)[live] for side in (-1, 1)]
+    beyond = _beyond(outcomes, own, ends, margin)
+    if (alone := ~varied[row] & ~(beyond[0] | beyond[1]) & _only_ends(structure)[live]).any():
+        ending = np.flatnonzero(structure.state_row[outcomes.next_state] < 0)
+        ends[0][alone] = ending[outcomes.worth[ending].argmin()]
+        ends[1][alone] = ending[outcomes.worth[ending].argmax()]
+        beyond = _beyond(outcomes, own, ends, margin)
+    ends = [np.where(*choice) for choice in zip(beyond, ends, own, strict=True)]
+    added = np.array([is_open & (np.bincount(row, each) > 0) for each in beyond])
+    if not added.any():
+        return chain
+
+    if _is_probability(structure):
+        shares = added / np.maximum(added.sum(axis=0), 1)
+    else:
+        # Weights that average to the neighbours' value keep a rare jackpot rare.
+        low, high = (outcomes.worth[each] for each in ends)
+        typical = _neighbours_value(chain, values)[live]
+        upward = np.clip((typical - low) / np.maximum(high - low, margin), 1e-6, 1 - 1e-6)
+        upward = np.bincount(row, upward) / np.bincount(row)
+        shares = added * np.array([1 - upward, upward])
+    note(
+        "These states may not have shown all their outcomes, and borrow their neighbours': "
+        f"{chain.states.name(live[added.any(axis=0)[row]])}. To say what is possible instead, "
+        "add rows with count 0."
+    )
+    return _extend(chain, outcomes, ends, prior * shares)
+
+
+def note_certain_states(chain: CountedChain, values: np.ndarray) -> None:
+    """Say which thin states are still certain, because nothing else is known to be possible."""
+    structure = chain.structure
+    if values.shape[1] < 2 or not (chain.wins.any() or np.any(structure.reward)):
+        return
+    thin = np.append(structure.rows.sum(chain.counts) < THIN, False)[structure.state_row]
+    single = np.append(structure.rows.sizes == 1, False)[structure.state_row]
+    suspects = np.flatnonzero(thin & single)
+    if len(certain := suspects[np.ptp(values[suspects], axis=1) == 0]):
+        note(
+            f"Seen only a few times, yet certain: {chain.states.name(certain)}. If anything else "
+            "can happen there, add a row for it with count 0."
+        )
+
+
+def _mean_values(chain: CountedChain) -> np.ndarray:
+    """Solve the mean chain. Without rewards, any numbers that tell the ends apart will do."""
+    boundary = None
+    if not (np.any(chain.structure.reward) or chain.wins.any()):
+        boundary = chain.terminals, np.arange(len(chain.terminals), dtype=float)
+    return solve(chain.structure, chain.weights[:, None], boundary=boundary)[:, 0]
+
+
+def _outcomes(chain: CountedChain, values: np.ndarray) -> _Outcomes:
+    structure = chain.structure
+    never = np.setdiff1d(chain.terminals, structure.next_state)
+    next_state = np.append(structure.next_state, never)
+    reward = np.append(structure.reward, chain.wins[never])
+    return _Outcomes(structure.edges[0], next_state, reward, reward + values[next_state])
+
+
+def _best_by(key: np.ndarray, edge: np.ndarray, score: np.ndarray, size: int) -> np.ndarray:
+    """For each key, the edge with the highest score among those listed, or -1."""
+    top, best = np.full(size, -np.inf), np.full(size, -1)
+    np.maximum.at(top, key, score[edge])
+    is_top = score[edge] == top[key]
+    np.maximum.at(best, key[is_top], edge[is_top])
+    return best
+
+
+def _own_extreme(outcomes: _Outcomes, structure: Structure, side: int) -> np.ndarray:
+    """Each state's worst (-1) or best (1) way out."""
+    leaves = np.flatnonzero(outcomes.state != structure.next_state)
+    return _best_by(outcomes.state[leaves], leaves, side * outcomes.worth, structure.states)
+
+
+def _neighbours_extreme(outcomes: _Outcomes, structure: Structure, side: int) -> np.ndarray:
+    own, score = _own_extreme(outcomes, structure, side), side * outcomes.worth
+    of_entrants = _best_by(structure.next_state, own[outcomes.state], score, structure.states)
+    entered = np.flatnonzero(of_entrants >= 0)
+    state = np.append(outcomes.state, entered)
+    edge = of_entrants[np.append(structure.next_state, entered)]
+    leaves = outcomes.next_state[edge] != state
+    best = _best_by(state[leaves], edge[leaves], score, structure.states)
+    return np.where(best >= 0, best, own)
+
+
+def _beyond(
+    outcomes: _Outcomes,
+    own: list[np.ndarray],
+    ends: list[np.ndarray],
+    margin: float,
+) -> list[np.ndarray]:
+    worth = outcomes.worth
+    return [worth[own[0]] - worth[ends[0]] > margin, worth[ends[1]] - worth[own[1]] > margin]
+
+
+def _only_ends(structure: Structure) -> np.ndarray:
+    """Whether all of a state's ways out are terminal."""
+    state, onward = structure.edges[0], structure.state_row[structure.next_state] >= 0
+    return np.bincount(state, onward & (state != structure.next_state), structure.states) == 0
+
+
+def _is_probability(structure: Structure) -> bool:
+    ending = structure.state_row[structure.next_state] < 0
+    return bool(np.all((structure.reward == 0) | ((structure.reward == 1) & ending)))
+
+
+def _neighbours_value(chain: CountedChain, values: np.ndarray) -> np.ndarray:
+    """Average the values of each state's neighbours, by how often their moves were seen."""
+    structure, size = chain.structure, chain.structure.states
+    state, outcome = structure.edges
+    weight = chain.weights[outcome]
+    sums = []
+    for amount in (weight * values[state], weight):
+        entering = np.bincount(structure.next_state, amount, size)
+        sums.append(entering + np.bincount(state, entering[structure.next_state], size))
+    return np.divide(*sums, out=np.zeros(size), where=sums[1] > 0)
+
+
+def _extend(
+    chain: CountedChain, outcomes: _Outcomes, ends: list[np.ndarray], weights: np.ndarray
+) -> CountedChain:
+    """Append to each row the outcomes of `ends` that have weight, (2, rows)."""
+    old = chain.structure
+    side, row = np.nonzero(weights)
+    order = np.argsort(np.append(old.rows.spread(np.arange(len(old.rows))), row), kind="stable")
+    counts = np.append(chain.counts, np.zeros(len(row)))[order]
+    prior = np.append(chain.prior, weights[side, row])[order]
+
+    live = np.flatnonzero(old.state_row >= 0)
+    side, at = np.nonzero(weights[:, old.state_row[live]])
+    order = np.argsort(np.append(outcomes.state, live[at]), kind="stable")
+    edge = np.append(np.arange(len(outcomes.state)), np.array(ends)[side, at])[order]
+    rows = Rows(old.rows.sizes + np.count_nonzero(weights, axis=0))
+    structure = Structure(rows, old.state_row, outcomes.next_state[edge], outcomes.reward[edge])
+    return replace(chain, structure=structure, counts=counts, prior=prior)
