@@ -19,8 +19,8 @@ from bayessport.markov.paths import MOST_STEPS, walk
 from bayessport.markov.posterior import RowDraws
 from bayessport.markov.saved import pack_chain, unpack_chain
 from bayessport.markov.solver import draw_blocks, solve
-from bayessport.markov.steps import absorption_draws, dense_matrices, step_draws
 from bayessport.markov.unseen import add_unseen, note_certain_states
+from bayessport.markov.whereabouts import absorption_draws, dense_matrices, step_draws
 from bayessport.readers.table import Sources
 from bayessport.readers.transitions import read_transitions
 

@@ -5,9 +5,10 @@ from numpy.typing import ArrayLike
 
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.limits import require_memory
+from bayessport.core.summary import blocks
 from bayessport.markov.lanes import LANES, kernel
 from bayessport.markov.rows import Rows
-from bayessport.markov.solver import TOLERANCE, draw_blocks, in_threads, solve
+from bayessport.markov.solver import TOLERANCE, in_threads, solve
 from bayessport.markov.structure import Structure
 
 # Loose enough for single precision.
@@ -128,7 +129,7 @@ def _scan(matrices: np.ndarray, rewards: np.ndarray) -> tuple[np.ndarray, ...]:
         _scan_rows(_frozen(matrices[block]), _frozen(paid), facts[block], seen)
         possible[seen] = True
 
-    in_threads(one_block, draw_blocks(draws), matrices.size, "Checking the matrices")
+    in_threads(one_block, blocks(draws, states**2), matrices.size, "Checking the matrices")
     np.fill_diagonal(possible, False)
     return (*np.moveaxis(facts, -1, 0), possible)
 

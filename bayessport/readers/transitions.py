@@ -130,6 +130,8 @@ def _labels(table: Table, column: str, codes: np.ndarray, names: list[str]) -> l
         return names
     example = np.empty(len(names), dtype=int)
     example[codes] = np.arange(len(codes))
+    if values.dtype.kind in "iu":
+        return values.iloc[example].tolist()
     originals = map(plain_label, values.iloc[example].tolist())
     return [
         label if _is_plain(label) and not isinstance(label, str) else name
