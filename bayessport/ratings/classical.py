@@ -5,8 +5,8 @@ import math
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from bayessport.core.errors import InputError, name_some, require_within
-from bayessport.core.limits import MAX_CLASSICAL_TEAMS
+from bayessport.core.errors import InputError, name_some
+from bayessport.core.limits import MAX_CLASSICAL_TEAMS, require_within
 from bayessport.ratings.design import Design, gram
 from bayessport.ratings.exact import margin_likelihood
 from bayessport.ratings.logistic import Successes, safe_step, tie_derivatives

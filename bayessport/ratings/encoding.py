@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from bayessport.core.errors import InputError, name_some, require_within, unknown_name
-from bayessport.core.limits import MAX_TEAMS
+from bayessport.core.errors import InputError, name_some, unknown_name
+from bayessport.core.limits import MAX_TEAMS, require_within
 from bayessport.core.notes import note
 from bayessport.ratings.matchups import NOBODY, Lineup, Matchups
 from bayessport.ratings.options import Options

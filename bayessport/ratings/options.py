@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any, Literal, Self
 
-from bayessport.core.errors import InputError, require_choice, require_count, require_within
-from bayessport.core.limits import MAX_CHAINS, MAX_DRAWS
+from bayessport.core.errors import InputError, require_choice, require_count
+from bayessport.core.limits import MAX_CHAINS, MAX_DRAWS, require_within
 from bayessport.ratings.priors import Priors
 
 type Outcome = Literal["margin", "win"]
