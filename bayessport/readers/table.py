@@ -1,6 +1,7 @@
 """The one table reader, for games, fixtures, chain transitions and play-by-play."""
 
 import contextlib
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -15,7 +16,7 @@ from bayessport.core.errors import InputError, name_some
 from bayessport.readers import cells
 from bayessport.readers.dates import DATE_TYPE, parse_dates
 from bayessport.readers.formats import read_content
-from bayessport.readers.headers import Headerless, Wanted, column_key, unique_labels
+from bayessport.readers.headers import Headerless, Wanted, column_key, is_unnamed, unique_labels
 from bayessport.readers.sources import Source, Sources, open_sources
 
 __all__ = ["Source", "Sources", "Table", "column_key", "iter_tables", "read_table"]
@@ -375,21 +376,29 @@ def _without_filler(table: Table) -> Table:
     """Drop empty rows and repeats of the header."""
     if not table.labels:
         raise InputError(f"{table.name} is empty.")
-    empty = np.arange(len(table))
-    for label in table.labels:
-        values = table.frame[label]
-        empty = empty[_is_empty(values if len(empty) == len(table) else values.iloc[empty])]
-        if not len(empty):
+    table = table.drop(_in_every_column(table, table.labels, _is_empty), "empty row")
+    named = [label for label in table.labels if not is_unnamed(label)]
+    return table.drop(_in_every_column(table, named, _is_own_label), "repeated header")
+
+
+def _in_every_column(
+    table: Table, labels: list[str], test: Callable[[pd.Series], np.ndarray]
+) -> np.ndarray:
+    """Mark the rows whose cells all pass `test`. A clean table costs one column's worth."""
+    rows = np.flatnonzero(test(table.frame[labels[0]])) if labels else np.arange(0)
+    for label in labels[1:]:
+        if not len(rows):
             break
-    else:
-        table = table.drop(np.isin(np.arange(len(table)), empty), "empty row")
-    named = [label for label in table.labels if not label.startswith("Unnamed: ")][:3]
-    repeated = np.full(len(table), bool(named))
-    for label in named:
-        values = table.frame[label]
-        if values.dtype != "str" or not repeated.any():
-            return table
-        # A file joined on to another may bring its byte-order mark along.
-        texts = values.str.strip(' \ufeff"').str.lower()
-        repeated &= texts.isin([label.lower(), label.lower().removesuffix(".1")]).to_numpy()
-    return table.drop(repeated, "repeated header")
+        rows = rows[test(table.frame[label].iloc[rows])]
+    marked = np.zeros(len(table), dtype=bool)
+    marked[rows] = True
+    return marked
+
+
+def _is_own_label(values: pd.Series) -> np.ndarray:
+    if values.dtype != "str":
+        return np.zeros(len(values), dtype=bool)
+    label = str(values.name).lower()
+    # A file joined on to another may bring its byte-order mark along.
+    texts = values.str.strip(' \ufeff"').str.lower()
+    return texts.isin([label, re.sub(r"\.\d+$", "", label)]).to_numpy()

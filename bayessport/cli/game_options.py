@@ -1,0 +1,110 @@
+"""Game files and the options for reading them, for every command that takes games."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from bayessport.core.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _option(help: str, metavar: str, *names: str) -> Any:
+    return Option(*names, help=help, metavar=metavar)
+
+
+@dataclass(frozen=True)
+class GameFiles:
+    """What the user typed. Each field is one of the command's parameters."""
+
+    files: Annotated[
+        list[str], Argument(help="Game files or URLs, or - for standard input.", metavar="FILES")
+    ]
+    season: Annotated[list[str] | None, _option("Keep this season. Repeatable.", "SEASON")] = None
+    since: Annotated[str | None, _option("Keep games from this day on.", "DATE")] = None
+    until: Annotated[str | None, _option("Keep games through this day.", "DATE")] = None
+    as_of: Annotated[str | None, _option("Treat games after this day as unplayed.", "DATE")] = None
+    alias: Annotated[
+        list[str] | None,
+        _option("Rename a team, or all those in a file of two columns. Repeatable.", "OLD=NEW"),
+    ] = None
+    column: Annotated[
+        list[str] | None,
+        _option("Name the column that plays a role, as in home=Host. Repeatable.", "ROLE=COLUMN"),
+    ] = None
+    day_first: Annotated[
+        bool | None,
+        Option("--day-first/--month-first", help="How to read a date such as 01/02/2024."),
+    ] = None
+    encoding: Annotated[
+        str | None, _option("For text that is not UTF-8, UTF-16 or Windows-1252.", "NAME")
+    ] = None
+
+    def read(self) -> "pd.DataFrame":
+        """Read the games."""
+        from bayessport.readers.games import read_games
+
+        return read_games(
+            self.files,
+            season=self.season or None,
+            since=self.since,
+            until=self.until,
+            as_of=self.as_of,
+            columns=dict(_split("--column", "ROLE=COLUMN", each) for each in self.column or []),
+            **self._shared(),
+        )
+
+    def read_fixtures(self, source: Any, neutral: bool = False) -> "pd.DataFrame":
+        """Read match-ups with the games' aliases, and with their columns if need be."""
+        from bayessport.readers.games import read_fixtures
+        from bayessport.readers.table import read_table
+
+        columns = dict(_split("--column", "ROLE=COLUMN", each) for each in self.column or [])
+        if columns and str(source) != "-":
+            found = read_table(source, expect=columns.values(), encoding=self.encoding).find
+            columns = {role: column for role, column in columns.items() if found(column)}
+        return read_fixtures(source, neutral=neutral, columns=columns, **self._shared())
+
+    def _shared(self) -> dict[str, Any]:
+        from pathlib import Path
+
+        from bayessport.readers.teams import read_aliases
+
+        aliases: dict[str, str] = {}
+        for each in self.alias or []:
+            if "=" not in each and (Path(each).exists() or "://" in each):
+                aliases |= read_aliases(each)
+            else:
+                aliases |= [_split("--alias", "OLD=NEW or a file", each)]
+        return {"aliases": aliases or None, "day_first": self.day_first, "encoding": self.encoding}
+
+
+def _split(option: str, form: str, text: str) -> tuple[str, str]:
+    left, _, right = (part.strip() for part in text.partition("="))
+    if not (left and right):
+        raise InputError(f"{option} takes {form}, not {text!r}.")
+    return left, right
+
+
+def with_game_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's first parameter, a `GameFiles`, by the files and their options.
+
+    Put it under ``@app.command()``.
+    """
+    first, *own = inspect.signature(command, eval_str=True).parameters.values()
+    files, *options = inspect.signature(GameFiles).parameters.values()
+
+    @functools.wraps(command)
+    def run(**typed: Any) -> None:
+        games = GameFiles(**{each.name: typed.pop(each.name) for each in (files, *options)})
+        command(**{first.name: games}, **typed)
+
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (files, *own, *options)]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run

@@ -1,0 +1,210 @@
+"""The date and season of each game, and selection by them."""
+
+import datetime
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bayessport.core.errors import InputError, name_some
+from bayessport.readers.cells import BadCell, cell_text
+from bayessport.readers.dates import DATE_TYPE, NoYear, UnsettledOrder, parse_dates
+from bayessport.readers.roles import Roles
+from bayessport.readers.table import Table
+
+type When = str | int | datetime.date | np.datetime64
+type Seasons = int | str | Iterable[int | str]
+
+# Games that span more days than this are of several seasons.
+_SEASON_DAYS = 400
+_DAY = np.timedelta64(1, "D")
+_OUTCOME_COLUMNS = ("home_score", "away_score", "result", "margin", "result_source")
+
+
+def read_dates(
+    table: Table, roles: Roles, day_first: bool | None, needed: bool
+) -> tuple[np.ndarray, list[str], str | None]:
+    """Return the dates, the columns that they replace, and why they are absent if unreadable.
+
+    Dates with no year, or no settled order, are left out rather than guessed, unless `needed`.
+    """
+    undated = np.full(len(table), np.datetime64("NaT", "us"))
+    if label := roles.get("date"):
+        usual = roles.layout.day_first
+        try:
+            return table.dates(label, day_first=day_first, usually_day_first=usual), [label], None
+        except InputError as error:
+            if needed or not _can_do_without(table, label, error.__cause__):
+                raise
+            return undated, [], f"Dates were not read: {str(error).removesuffix('.')}"
+    if roles.get("year") and roles.get("month") and roles.get("day"):
+        return _from_parts(table, *(roles.labels[part] for part in ("year", "month", "day")))
+    if (season := roles.get("season")) and (day := roles.get("day_number")):
+        return _from_day_number(table, season, day), [], None
+    return undated, [], None
+
+
+def _can_do_without(table: Table, label: str, cause: BaseException | None) -> bool:
+    """Whether the dates would leave ratings as they are, as they do within one season."""
+    if not isinstance(cause, UnsettledOrder):
+        return isinstance(cause, NoYear)
+    readings = [pd.DatetimeIndex(table.dates(label, day_first=each)) for each in (True, False)]
+    return all((dates.max() - dates.min()).days <= _SEASON_DAYS for dates in readings)
+
+
+def _from_parts(table: Table, year: str, month: str, day: str) -> tuple[np.ndarray, list, None]:
+    text = table.text(year) + "-" + table.text(month) + "-" + table.text(day)
+    padded = text.str.replace(r"-(\d)\b", r"-0\1", regex=True)
+    joined = Table(table.name, padded.to_frame(day))
+    return joined.dates(day), [], None
+
+
+def _from_day_number(table: Table, season: str, day: str) -> np.ndarray:
+    """Count from Kaggle's day zero, which is within a week of the Monday on or after 30 October."""
+    years, days = table.integers(season), table.integers(day)
+    table.refuse((years < 1800) | (years > 2200), season, "is not a year")
+    table.refuse(np.abs(days) > _SEASON_DAYS, day, "is not a day of a season")
+    october = ((years - 1971) * 12 + 9).astype("datetime64[M]").astype("datetime64[D]")
+    zero = np.busday_offset(october + 29 * _DAY, 0, roll="forward", weekmask="Mon")
+    return (zero + days * _DAY).astype(DATE_TYPE)
+
+
+def implied_seasons(dates: np.ndarray, shift: int) -> np.ndarray | None:
+    """Name seasons by the year that is `shift` months from their games' dates."""
+    known = dates[~np.isnat(dates)]
+    if not len(known):
+        return None
+    if known.max() - known.min() <= _SEASON_DAYS * _DAY:
+        # One season, which may have run late, as in 2020.
+        dates = np.full(len(dates), known.min())
+    elif shift < 0:
+        shift = min(shift, -6)  # Over many seasons, their ends must fall in the right year too.
+    elif shift == 1:
+        dates, shift = dates + 7 * _DAY, 0  # A tour's year opens in the last days of December.
+    years = (dates.astype("datetime64[M]") + np.timedelta64(shift, "M")).astype("datetime64[Y]")
+    numbers = years.astype(np.int64) + 1970
+    return np.where(np.isnat(dates), np.nan, numbers) if np.isnat(dates).any() else numbers
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which games to keep. `end` and `cutoff` are the first instants past their days."""
+
+    seasons: list[str] | None
+    start: np.datetime64 | None
+    end: np.datetime64 | None
+    cutoff: np.datetime64 | None
+
+    @classmethod
+    def of(
+        cls,
+        season: Seasons | None,
+        since: When | None,
+        until: When | None,
+        as_of: When | None,
+        day_first: bool | None,
+    ) -> "Selection":
+        """Check the user's options."""
+        several = isinstance(season, Iterable) and not isinstance(season, str)
+        seasons = None if season is None else list(map(cell_text, season if several else [season]))  # type: ignore[arg-type]
+        return cls(
+            seasons,
+            None if since is None else _period("since", since, day_first)[0],
+            None if until is None else _period("until", until, day_first)[1],
+            None if as_of is None else _period("as_of", as_of, day_first)[1],
+        )
+
+    @property
+    def needs_dates(self) -> bool:
+        """Whether any option goes by date."""
+        return any(bound is not None for bound in (self.start, self.end, self.cutoff))
+
+    def apply(self, games: pd.DataFrame, left_out: Counter[str], remarks: list[str]) -> pd.DataFrame:
+        """Select games, and record what that leaves out."""
+        if self.seasons is not None:
+            chosen = _in_seasons(games, self.seasons, remarks)
+            left_out["game of another season"] += int((~chosen).sum())
+            games = games[chosen]
+        if not self.needs_dates:
+            return games
+        dates = games["date"].to_numpy()
+        if np.isnat(dates).all():
+            raise InputError(
+                "since, until and as_of need dates, and these games have none. "
+                "Name their column with --column date=COLUMN, or columns={'date': 'COLUMN'}."
+            )
+        if self.cutoff is not None:
+            games = _forget_results(games, ~(dates < self.cutoff), remarks)
+        chosen = np.ones(len(games), dtype=bool)
+        if self.start is not None:
+            chosen &= dates >= self.start
+        if self.end is not None:
+            chosen &= dates < self.end
+        if not chosen.any():
+            raise InputError(f"No games are in that range of dates. They run {span(games)}.")
+        left_out["undated game"] += int((~chosen & np.isnat(dates)).sum())
+        left_out["game outside the dates"] += int((~chosen & ~np.isnat(dates)).sum())
+        return games if chosen.all() else games[chosen]
+
+
+def span(games: pd.DataFrame) -> str:
+    """Say when the games were, as in "from 2024-09-05 to 2025-02-09"."""
+    first, last = games["date"].min(), games["date"].max()
+    return "with no dates" if pd.isna(first) else f"from {first.date()} to {last.date()}"
+
+
+def _period(option: str, when: When, day_first: bool | None) -> tuple[np.datetime64, np.datetime64]:
+    """Return the first instant of a year, month, day or moment, and the first after it."""
+    text = cell_text(pd.Timestamp(when) if isinstance(when, np.datetime64) else when)
+    try:
+        start = parse_dates([text], day_first)[0]
+    except BadCell as bad:
+        raise InputError(f"{option}: {text!r} {bad}. Write it as YYYY-MM-DD.") from None
+    if np.isnat(start):
+        raise InputError(f"{option}: {text!r} is not a date. Write it as YYYY-MM-DD.")
+    if re.fullmatch(r"\d{4}", text):
+        unit = "Y"
+    elif re.fullmatch(r"\d{4}[-/]\d\d?|[^\W\d]+ \d{4}", text):
+        unit = "M"
+    else:
+        unit = "us" if ":" in text else "D"
+    after = start.astype(f"datetime64[{unit}]") + np.timedelta64(1, unit)  # type: ignore[call-overload]
+    return start, after.astype(DATE_TYPE)
+
+
+def _in_seasons(games: pd.DataFrame, wanted: list[str], remarks: list[str]) -> np.ndarray:
+    if "season" in games:
+        seasons = games["season"]
+    elif games["date"].notna().any():
+        seasons = games["date"].dt.year
+        remarks.append("With no season column, a season is a calendar year")
+    else:
+        raise InputError(
+            "season needs a column of seasons or dates, and these games have neither. "
+            "Name it with --column season=COLUMN, or columns={'season': 'COLUMN'}."
+        )
+    codes, distinct = pd.factorize(seasons, use_na_sentinel=False)
+    names = list(map(cell_text, distinct))
+    chosen = np.zeros(len(names), dtype=bool)
+    for season in wanted:
+        # 2012 also picks "2012/13", unless a season has exactly that name.
+        exact = [name.casefold() == season.casefold() for name in names]
+        found = exact if any(exact) else [re.split("[-/]", name)[0] == season for name in names]
+        if not any(found):
+            latest = name_some(sorted(filter(None, names), reverse=True))
+            raise InputError(f"No games are of season {season!r}. The seasons are {latest}.")
+        chosen |= found
+    if not wanted:
+        raise InputError("The list of seasons is empty.")
+    return chosen[codes]
+
+
+def _forget_results(games: pd.DataFrame, later: np.ndarray, remarks: list[str]) -> pd.DataFrame:
+    if count := int((later & games["result"].notna().to_numpy()).sum()):
+        remarks.append(f"Results after as_of, now unplayed: {count:,}")
+    return games.assign(
+        **{label: games[label].mask(later) for label in _OUTCOME_COLUMNS if label in games}
+    )

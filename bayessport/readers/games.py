@@ -1,0 +1,237 @@
+"""Game files and frames, in any layout, to one tidy table. See docs/input.md."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from bayessport.core.errors import InputError, name_some
+from bayessport.core.notes import is_quiet, note
+from bayessport.readers import layouts, sides
+from bayessport.readers.calendar import Seasons, Selection, When
+from bayessport.readers.listing import Listing, list_fixtures, list_games
+from bayessport.readers.repeats import find_repeats
+from bayessport.readers.results import has_results
+from bayessport.readers.roles import Roles, check_columns, find_roles, unrecognised
+from bayessport.readers.table import Sources, Table, iter_tables
+from bayessport.readers.teams import Aliases, Roster, apply_aliases, read_aliases
+from bayessport.readers.tidy import describe, is_tidy, omissions
+
+_LEADING = (*layouts.TIDY_COLUMNS, "margin", "season", "postseason")
+
+
+def read_games(
+    source: Sources,
+    *,
+    season: Seasons | None = None,
+    since: When | None = None,
+    until: When | None = None,
+    as_of: When | None = None,
+    aliases: Aliases | None = None,
+    columns: Mapping[str, str] | None = None,
+    day_first: bool | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    r"""Read game results into a tidy table, and say on standard error what was read.
+
+    Parameters
+    ----------
+    source : path, URL, "-", DataFrame, or a list of them
+        CSV and its relatives, Parquet, Excel or JSON Lines, compressed or not.
+    season : int, str, or a list of them, optional
+        Keep these seasons. Where the games have none, a season is a calendar year.
+    since, until : date, optional
+        Keep the games of these days and those between them.
+    as_of : date, optional
+        Treat the games after this day as unplayed.
+    aliases : mapping, or a table of two columns, optional
+        ``{old: new}``, to merge renamed teams or to give ids their names.
+    columns : mapping, optional
+        ``{role: column}``, for a layout that is not recognised: ``{"home": "Host"}``.
+    day_first : bool, optional
+        Whether 01/02/2024 is in February, for a column that does not settle it.
+    encoding : str, optional
+        Needed for text that is not UTF-8, UTF-16 or Windows-1252.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row per game, in the order read: ``date``, ``home``, ``away``, ``home_score``,
+        ``away_score``, ``result`` (1, 0.5 or 0 for the home side; NaN if unplayed) and
+        ``neutral``; ``margin``, ``season`` and ``postseason`` where the source has them;
+        then its other columns.
+
+    Examples
+    --------
+    >>> import io
+    >>> file = io.StringIO("Winner,Site,Loser\nOwls,A,Bears\nBears,N,Ants\n")
+    >>> read_games(file)[["home", "away", "result", "neutral"]]
+        home   away  result  neutral
+    0  Bears   Owls     0.0    False
+    1   Ants  Bears     0.0     True
+    """
+    selection = Selection.of(season, since, until, as_of, day_first)
+    if aliases is None and not columns and is_tidy(source):
+        return selection.apply(source, Counter(), []).reset_index(drop=True)
+
+    renames, roster, listings, no_results = read_aliases(aliases), Roster(), [], []
+    # Undated games from one file could not be placed among another's.
+    needs_dates = selection.needs_dates or selection.seasons is not None or _several(source)
+    for table, roles in _recognised(source, columns, encoding):
+        if not has_results(roles):
+            scores = [f"{side}_score" for side in roles.layout.sides]
+            no_results.append(unrecognised(table, "the results", scores))
+        listings.append(list_games(_with_index(table), roles, roster, day_first, needs_dates))
+    if len(no_results) == len(listings):
+        raise no_results[0]
+
+    left_out: Counter[str] = sum((each.left_out for each in listings), Counter())
+    remarks = [remark for each in listings for remark in each.remarks]
+    games, names, swapped = _joined(listings, roster, renames, remarks)
+    if (repeats := find_repeats(games, listings, swapped, left_out)).any():
+        games = games[~repeats]
+    if games.empty:
+        raise InputError(" ".join([f"{_named(listings)} has no games.", *omissions(left_out)]))
+    eventful = bool(+left_out or remarks) or not all(map(_is_plain_frame, listings))
+    games = selection.apply(games, left_out, remarks)
+    if eventful and not is_quiet():
+        kinds = " and ".join(dict.fromkeys(each.roles.layout.name for each in listings))
+        parts = [f"Read {_named(listings)} ({kinds}): {describe(games)}.", *omissions(left_out)]
+        note(" ".join([*parts, *(f"{remark}." for remark in dict.fromkeys(remarks))]))
+    return _finished(games, names).reset_index(drop=True)
+
+
+def read_fixtures(
+    source: Sources,
+    *,
+    neutral: bool = False,
+    aliases: Aliases | None = None,
+    columns: Mapping[str, str] | None = None,
+    day_first: bool | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """Read match-ups to predict, from any layout that `read_games` knows. No result is needed.
+
+    Parameters
+    ----------
+    source, aliases, columns, day_first, encoding
+        As in `read_games`.
+    neutral : bool
+        Whether the games are at neutral sites, where the source does not say.
+
+    Returns
+    -------
+    pandas.DataFrame
+        ``date``, ``home``, ``away``, ``neutral`` and the other columns, one row for each of the
+        source's, in its order. A frame keeps its index.
+
+    Examples
+    --------
+    >>> read_fixtures(pd.DataFrame({"Visitor": ["Owls"], "Home": ["Bears"]}, index=["final"]))
+          date   home  away  neutral
+    final  NaT  Bears  Owls    False
+    """
+    if aliases is None and not columns and is_tidy(source):
+        return source.copy(deep=False)
+    roster = Roster()
+    listings = [
+        list_fixtures(table, roles, roster, day_first, neutral)
+        for table, roles in _recognised(source, columns, encoding)
+    ]
+    remarks = [remark for each in listings for remark in each.remarks]
+    games, names, _ = _joined(listings, roster, read_aliases(aliases), [])
+    if games.empty:
+        raise InputError(f"{_named(listings)} has no games.")
+    left_out: Counter[str] = sum((each.left_out for each in listings), Counter())
+    if parts := [*omissions(left_out), *(f"{remark}." for remark in remarks)]:
+        note(" ".join([f"Read {_named(listings)}.", *parts]))
+    games = _finished(games, names)
+    if len(listings) > 1 or not listings[0].from_frame:
+        return games.reset_index(drop=True)
+    return games.set_axis(listings[0].games.index)
+
+
+def _several(source: Sources) -> bool:
+    return isinstance(source, list | tuple) and len(source) > 1
+
+
+def _recognised(
+    source: Sources, columns: Mapping[str, str] | None, encoding: str | None
+) -> Iterator[tuple[Table, Roles]]:
+    given = check_columns(columns)
+    expect = layouts.KNOWN_COLUMNS.union(given.values())
+    for table in iter_tables(
+        source, expect=expect, headerless=layouts.name_headerless, encoding=encoding
+    ):
+        yield table, find_roles(table, given)
+
+
+def _with_index(table: Table) -> Table:
+    """Make columns of a frame's named index, since the games get a new one."""
+    index = table.frame.index
+    levels = [level for level in index.names if level is not None and not table.find(str(level))]
+    if not levels:
+        return table
+    frame = table.frame.assign(**{str(level): index.get_level_values(level) for level in levels})
+    return Table(table.name, frame, table.from_frame, table.separator, table.left_out)
+
+
+def _joined(
+    listings: list[Listing], roster: Roster, renames: Mapping[str, str], remarks: list[str]
+) -> tuple[pd.DataFrame, list[str], np.ndarray]:
+    """Return all the games with the home side first, the teams' names, and who was swapped."""
+    spelled = roster.names()
+    number, names = apply_aliases(spelled, renames)
+    if respelled := roster.respelled():
+        remarks.append(f"Merged with another spelling: {name_some(respelled, 3)}")
+    if unused := sorted(set(renames) - {name.casefold() for name in spelled + names}):
+        remarks.append(f"Aliases that match no team: {name_some(unused, 3)}")
+    alphabetical = np.argsort(np.argsort(np.array(names, dtype=object)))
+    parts, swaps = [], []
+    for listing in listings:
+        home, away = (number[listing.games[side].to_numpy()] for side in layouts.HOME)
+        if (alone := np.flatnonzero(home == away)).size:
+            where = " and ".join(map(repr, listing.roles.sides))
+            problem = f"{names[home[alone[0]]]!r} plays itself, in columns {where}."
+            raise listing.error(int(alone[0]), problem)
+        neutral, swap = listing.venues == sides.NEUTRAL, listing.venues == sides.AWAY
+        if listing.order_tells:
+            swap |= neutral & (alphabetical[home] > alphabetical[away])
+        games = listing.games.reset_index(drop=True).assign(home=home, away=away, neutral=neutral)
+        parts.append(sides.swap_sides(games, swap, listing.shared))
+        swaps.append(swap)
+    return _stacked(parts), names, np.concatenate(swaps)
+
+
+def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    if len(parts) == 1:
+        return parts[0]
+    games = pd.concat(parts, ignore_index=True)
+    if "postseason" in games:
+        games["postseason"] = games["postseason"].eq(True)
+    if "margin" in games:
+        games["margin"] = games["margin"].fillna(games["home_score"] - games["away_score"])
+    for label in games.columns[games.dtypes == "object"]:
+        # A column may be numbers, or empty, in one file and text in another.
+        if any(label in part and part[label].dtype == "str" for part in parts):
+            games[label] = games[label].astype("str")
+    return games
+
+
+def _finished(games: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Give the teams their names, and put the tidy columns first."""
+    named = pd.array(names, dtype="str")
+    games = games.assign(**{side: named.take(games[side].to_numpy()) for side in layouts.HOME})
+    leading = [label for label in _LEADING if label in games]
+    return games[leading + [label for label in games if label not in _LEADING]]
+
+
+def _named(listings: list[Listing]) -> str:
+    return listings[0].name if len(listings) == 1 else f"{len(listings)} tables"
+
+
+def _is_plain_frame(listing: Listing) -> bool:
+    """Whether the user built the table, and so needs no telling what is in it."""
+    layout = listing.roles.layout
+    return listing.from_frame and (layout is layouts.TIDY or not layout.marks)

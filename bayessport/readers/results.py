@@ -1,0 +1,276 @@
+"""How each row's game came out, from the side that the row lists first."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bayessport.core.errors import InputError
+from bayessport.readers import cells, layouts
+from bayessport.readers.headers import column_key
+from bayessport.readers.roles import Roles
+from bayessport.readers.table import Table
+
+_VOID = {
+    "postponed game": r"postponed|postp\w*|ppd|pst|p|p p|pp|rained out|rescheduled",
+    "cancelled game": r"cancell?ed|canc|void|not played|no contest",
+    "abandoned game": r"(played and )?(abandoned|unfinished)|abd|abn|aband|a a",
+    "walkover": r"w o|wo|walk ?over|bye",
+}
+_NOT_STARTED = r"scheduled|not started|ns|upcoming|preview|pre|timed|fixture|unplayed|tb[adc]"
+_NO_RESULT = cells.MISSING | {"tbd", "tba", "tbc", "v", "vs", "vs.", "?", "*", "-:-", "preview"}
+_TIE_WORDS = r"d|t|x|draw|drawn|tie|tied|tie \(.*\)|both.?bad|0[.,]5|(1/2|\u00bd)-(1/2|\u00bd)"
+_WIN_WORDS = r"1|1[.,]0|w|win|won|true|yes|y|1-0"
+_LOSS_WORDS = r"0|0[.,]0|-1|l|loss|lost|lose|false|no|n|0-1"
+_SCORE = re.compile(
+    r"(?:(?P<letter>[wldt]),? ?)?(?:\(\d+\) ?)?(?P<first>\d+(?:[.,]\d+)?) ?(?:--?|:|to|x) ?"
+    r"(?P<second>\d+(?:[.,]\d+)?)(?: ?\([^()]*\))*(?: ?(?:\d?ot|so|a\.?e\.?t\.?|\*))?"
+)
+_TO_HYPHEN = str.maketrans(dict.fromkeys(cells.DASHES, "-"))
+
+
+@dataclass
+class Results:
+    """Scores, margins and results (1, 0.5 or 0), with NaN where unknown."""
+
+    first_score: np.ndarray
+    second_score: np.ndarray
+    result: np.ndarray
+    margin: np.ndarray | None = None
+    # The columns that these replace.
+    used: list[str] = field(default_factory=list)
+    # Rows whose stated result was not the one that their scores give.
+    overruled: int = 0
+
+
+def result_of(margin: np.ndarray) -> np.ndarray:
+    """Turn margins into 1, 0.5 and 0."""
+    return (np.sign(margin) + 1) / 2
+
+
+def has_results(roles: Roles) -> bool:
+    """Whether any column says how games came out."""
+    outcomes = ("score", "result", "margin", "winner", "home_wins")
+    return bool(roles.pair("_score")) or any(map(roles.get, outcomes))
+
+
+def drop_void_games(table: Table, roles: Roles) -> Table:
+    """Leave out postponed, cancelled and abandoned games, and walkovers."""
+    for label in _status_labels(table, roles):
+        if table.frame[label].dtype.kind in "biuf" or not _has_letters(table, label):
+            continue
+        codes, texts = table.coded(label)
+        words = list(map(_words, texts))
+        kinds = {kind: _matching(pattern, words)[codes] for kind, pattern in _VOID.items()}
+        kept = np.ones(len(table), dtype=bool)
+        for kind, void in kinds.items():
+            table, kept = table.drop(void[kept], kind), kept & ~void
+    return table
+
+
+def _status_labels(table: Table, roles: Roles) -> list[str]:
+    spellings = roles.layout.columns.get("status", layouts.SPELLINGS["status"]).split()
+    outcomes = [*(roles.pair("_score") or ()), *map(roles.get, ("status", "score", "result"))]
+    return [label for label in dict.fromkeys([*outcomes, *map(table.find, spellings)]) if label]
+
+
+def _has_letters(table: Table, label: str) -> bool:
+    return any(re.search("[a-z]", str(each), re.IGNORECASE) for each in table.frame[label].unique())
+
+
+def _words(text: str) -> str:
+    """Keep the words of a status, without a reason that follows them or a score."""
+    said = re.split(r" \(\D| - \D|[,;:] \D| due to | because ", text.casefold())[0]
+    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"^(match|game|status)", "", said)))
+
+
+def _matching(pattern: str, texts: list[str]) -> np.ndarray:
+    return np.array([bool(re.fullmatch(pattern, text)) for text in texts], dtype=bool)
+
+
+def read_results(table: Table, roles: Roles) -> Results:
+    """Read scores where there are any, and else a margin, a result or a winner."""
+    found = _read_scores(table, roles)
+    if (label := roles.get("margin")) and (np.isnan(found.result).all() or _is_tidy(roles)):
+        scored = found.first_score - found.second_score
+        found.margin = np.where(np.isnan(scored), table.numbers(label), scored)
+        found.result = result_of(found.margin)
+        found.used.append(label)
+    if roles.layout.sides == layouts.WINNER:
+        _credit_winners(table, roles, found)
+    else:
+        _add_stated_results(table, roles, found)
+    if label := roles.get("status"):
+        waiting = table.parse(label, lambda texts: _matching(_NOT_STARTED, [*map(_words, texts)]))
+        # Feeds show a game that has not begun as 0-0.
+        waiting &= (found.first_score == 0) & (found.second_score == 0)
+        found.first_score, found.second_score, found.result = (
+            np.where(waiting, np.nan, each)
+            for each in (found.first_score, found.second_score, found.result)
+        )
+    return found
+
+
+def _is_tidy(roles: Roles) -> bool:
+    return roles.layout is layouts.TIDY
+
+
+def _read_scores(table: Table, roles: Roles) -> Results:
+    if labels := roles.pair("_score"):
+        first, second = (_score_column(table, label) for label in labels)
+        for label, own, other in zip(labels, (first, second), (second, first), strict=True):
+            table.refuse(np.isnan(own) & ~np.isnan(other), label, "leaves a game with one score")
+        return Results(first, second, result_of(first - second), used=list(labels))
+    label = roles.get("score") or roles.get("result")
+    if label and _holds_scores(table, roles, label):
+        first, second = table.parse(label, parse_scores).T
+        if roles.layout.sides == layouts.WINNER:
+            first, second = np.maximum(first, second), np.minimum(first, second)
+        return Results(first, second, result_of(first - second), used=[label])
+    return Results(*(np.full(len(table), np.nan) for _ in range(3)))
+
+
+def _score_column(table: Table, label: str) -> np.ndarray:
+    try:
+        return table.numbers(label)
+    except InputError:
+        return table.parse(label, _blanking(lambda all: cells.parse_numbers(all, table.separator)))
+
+
+def _blanking(parser: Callable[[list[str]], np.ndarray]) -> Callable[[list[str]], np.ndarray]:
+    return lambda texts: parser(["" if text.casefold() in _NO_RESULT else text for text in texts])
+
+
+def _holds_scores(table: Table, roles: Roles, label: str) -> bool:
+    texts = [text for text in map(_plain, table.coded(label)[1]) if text not in _NO_RESULT]
+    readable = [bool(_SCORE.fullmatch(text)) for text in texts]
+    if label != roles.get("score"):
+        chess = set(texts) <= {"1-0", "0-1", "1/2-1/2", "\u00bd-\u00bd", "0.5-0.5"}
+        return any(readable) and not chess
+    if "score" not in roles.given and (roles.get("winner") or roles.get("result")):
+        return all(readable)  # Sets, as in 6-4 6-3, say less than the winner does.
+    return True
+
+
+def _plain(text: str) -> str:
+    return text.casefold().translate(_TO_HYPHEN)
+
+
+def parse_scores(texts: list[str]) -> np.ndarray:
+    """Read cells that hold both scores. Shoot-outs and half-time scores, in brackets, do not count.
+
+    Examples
+    --------
+    >>> parse_scores(["2 : 1", "(4) 1-1 (3)", "L 24-17", "-"]).tolist()
+    [[2.0, 1.0], [1.0, 1.0], [17.0, 24.0], [nan, nan]]
+    """
+    scores = np.full((len(texts), 2), np.nan)
+    for index, text in enumerate(map(_plain, texts)):
+        if match := _SCORE.fullmatch(text):
+            pair = [float(match[side].replace(",", ".")) for side in ("first", "second")]
+            decided = match["letter"] in ("w", "l")
+            scores[index] = sorted(pair, reverse=match["letter"] == "w") if decided else pair
+        elif text not in _NO_RESULT:
+            raise cells.BadCell(index, "is not a score such as 2-1")
+    return scores
+
+
+def _credit_winners(table: Table, roles: Roles, found: Results) -> None:
+    if found.used:
+        table.refuse(found.result == 0, found.used[0], "says that the winner scored less")
+    if not roles.layout.lists_unplayed:
+        found.result = np.where(np.isnan(found.result), 1.0, found.result)
+    if label := table.find("tie", "draw", "is_tie", "is_draw", "tied"):
+        found.result = np.where(table.flags(label), 0.5, found.result)
+    elif (label := roles.get("result")) and label not in found.used:
+        ties = table.parse(label, lambda texts: _matching(_TIE_WORDS, [*map(_plain, texts)]))
+        found.result = np.where(ties, 0.5, found.result)
+
+
+def _add_stated_results(table: Table, roles: Roles, found: Results) -> None:
+    """Fill in the games that have no score. Where there is one, it decides."""
+    for role in ("result", "winner"):
+        label = roles.get(role)
+        if label is None or label in found.used:
+            continue
+        scored = ~np.isnan(found.result)
+        try:
+            stated = _stated_results(table, roles, role)
+        except InputError:
+            if scored.any() or (role == "result" and roles.get("winner")):
+                continue  # Some publishers give the name to a margin or a remark.
+            raise
+        overruled = int((scored & (np.abs(stated - found.result) > 0)).sum())
+        found.overruled = max(found.overruled, overruled)
+        if not scored.any() or _is_tidy(roles) or (column_key(label) == role and not overruled):
+            found.used.append(label)
+        found.result = np.where(scored, found.result, stated)
+
+
+def _stated_results(table: Table, roles: Roles, role: str) -> np.ndarray:
+    label = roles.labels[role]
+    codes, texts = table.coded(label)
+    plain = list(map(_plain, texts))
+    named = _named_winners(table, roles, codes, texts) if not _is_tidy(roles) else None
+    if named is not None and not np.isnan(named[~np.isin(plain, [*_NO_RESULT])[codes]]).any():
+        return named
+    # In 1, X, 2 the numbers are sides; in 1, 0.5, 0 they are the first side's points.
+    numbered = "0" not in plain and (role == "winner" or set(plain) - _NO_RESULT <= {*"12xd"})
+    results = np.array([_result_of_word(text, roles, role, numbered) for text in plain])[codes]
+    if named is not None and role == "winner":
+        results = np.where(np.isnan(named), results, named)
+    elif named is not None:
+        results = np.where(results == -1, np.nan_to_num(named, nan=-1), results)
+    table.refuse(
+        results == -1,
+        label,
+        "names neither side, and is not a tie"
+        if role == "winner"
+        else "is not a result such as 1, 0.5, 0 or H, D, A. If the column holds margins, say "
+        f"--column margin={label}, or columns={{'margin': {label!r}}}",
+    )
+    return results
+
+
+def _named_winners(
+    table: Table, roles: Roles, codes: np.ndarray, texts: list[str]
+) -> np.ndarray | None:
+    """Return 1 or 0 where the cell names the first or second side. Numbers may be points."""
+    if "winner" not in roles.labels and all(re.fullmatch(r"[-\d.,]*", text) for text in texts):
+        return None
+    number_of = {text.casefold(): number for number, text in enumerate(texts)}
+    said = np.array([number_of[text.casefold()] for text in texts], dtype=int)[codes]
+    results = np.full(len(table), np.nan)
+    for label, result in zip(roles.sides, (1.0, 0.0), strict=True):
+        side, names = table.coded(label)
+        numbers = np.array([number_of.get(name.casefold(), -1) for name in names], dtype=int)
+        results[numbers[side] == said] = result
+    return results
+
+
+def _result_of_word(text: str, roles: Roles, role: str, numbered: bool) -> float:
+    """Return 1, 0.5 or 0; NaN for no result yet; and -1 for a word that means none of them."""
+    if text in _NO_RESULT:
+        return np.nan
+    if re.fullmatch(_TIE_WORDS + "|0.5-0.5", text) and not _is_flag_true(text, roles, role):
+        return 0.5
+    first, second = ({column_key(label)} for label in roles.sides)
+    if roles.layout.sides == layouts.HOME:
+        first |= {"h", "home", "homewin", "hometeam"}
+        second |= {"a", "v", "away", "awaywin", "awayteam", "visitor"}
+    elif roles.layout.sides == layouts.FIRST:
+        first, second = first | {"a", "first"}, second | {"b", "second"}
+    if numbered:
+        first, second = first | {"1"}, second | {"2"}
+    key = column_key(text) if not text.startswith("-") else text
+    if key in first or key in second:
+        return float(key in first)
+    if role == "result" and re.fullmatch(_WIN_WORDS + "|t|x", text):
+        return 1.0
+    return 0.0 if role == "result" and re.fullmatch(_LOSS_WORDS + "|f", text) else -1.0
+
+
+def _is_flag_true(text: str, roles: Roles, role: str) -> bool:
+    """Whether T or X means yes, as under a heading such as ``home_win``."""
+    return text in ("t", "x") and column_key(roles.labels[role]).endswith(("win", "wins", "won"))

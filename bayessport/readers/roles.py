@@ -1,0 +1,142 @@
+"""Matching a table to a layout."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from bayessport.core.errors import InputError, name_some, unknown_name
+from bayessport.readers import layouts
+from bayessport.readers.headers import column_key, is_unnamed
+from bayessport.readers.layouts import Layout
+from bayessport.readers.table import Table
+
+_OUTCOMES = {"score", "result", "margin", "winner", "home_wins", "away_wins", "ties"}
+_SCORES = {f"{side}_score" for sides in layouts.SIDES for side in sides}
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The layout of one table, and the label of the column that plays each role."""
+
+    layout: Layout
+    labels: Mapping[str, str]
+    # The roles that the user named, whose columns are never second-guessed.
+    given: frozenset[str]
+
+    def get(self, role: str) -> str | None:
+        """Return the label of a role's column, if there is one."""
+        return self.labels.get(role)
+
+    def pair(self, suffix: str = "") -> tuple[str, str] | None:
+        """Return the labels of both sides' columns, such as their ``_score``, if both exist."""
+        first, second = (self.get(side + suffix) for side in self.layout.sides)
+        return (first, second) if first and second else None
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """The labels of the columns that name the two sides."""
+        first, second = self.layout.sides
+        return self.labels[first], self.labels[second]
+
+
+def check_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
+    """Return the user's ``{role: column}``, which may have been typed the other way round."""
+    if not isinstance(columns, Mapping | None):
+        raise InputError("columns must map roles to columns, as in columns={'home': 'Host'}.")
+    pairs = [(str(role), str(column)) for role, column in (columns or {}).items()]
+    role_of_key = {column_key(role): role for role in layouts.SPELLINGS}
+    for attempt in (pairs, [pair[::-1] for pair in pairs]):
+        if all(column_key(role) in role_of_key for role, _ in attempt):
+            return {role_of_key[column_key(role)]: column for role, column in attempt}
+    unknown = next(role for role, _ in pairs if column_key(role) not in role_of_key)
+    raise unknown_name("column role", unknown, layouts.SPELLINGS, "Write the role first.")
+
+
+def find_roles(table: Table, columns: Mapping[str, str]) -> Roles:
+    """Pick the first layout that fits the table and the user's `columns`."""
+    given = {role: table.require(column) for role, column in columns.items()}
+    # `winner` alone may be a column that says which of two other sides won.
+    named = [sides for sides in layouts.SIDES if (set(sides) - {"winner"}) & set(given)]
+    for layout in layouts.LAYOUTS:
+        if (named and layout.sides != named[0]) or (given and layout is layouts.TIDY):
+            continue
+        if not all(map(table.find, layout.marks.split())):
+            continue
+        spellings = {**layouts.SPELLINGS, **layout.columns}
+        if all(side in given or table.find(*spellings[side].split()) for side in layout.sides):
+            labels = _labels(table, layout, spellings, given)
+            if set(layout.sides) <= set(labels):
+                return Roles(_renamed(layout, given), labels, frozenset(given))
+    raise unrecognised(table, "the two sides", ["home", "away", "home_score", "away_score"])
+
+
+def _renamed(layout: Layout, given: Mapping[str, str]) -> Layout:
+    return replace(layout, name=f"{layout.name}, columns as given") if given else layout
+
+
+def _labels(
+    table: Table, layout: Layout, spellings: Mapping[str, str], given: Mapping[str, str]
+) -> dict[str, str]:
+    others = {side for sides in layouts.SIDES for side in sides} - set(layout.sides)
+    off = {f"{side}_score" for side in others} | (others - {"winner"})
+    if misplaced := off & set(given):
+        raise InputError(
+            f"The column role {min(misplaced)!r} does not go with "
+            f"{layout.sides[0]!r} and {layout.sides[1]!r}."
+        )
+    if (_OUTCOMES - set(layout.sides)) & set(given) and not _SCORES & set(given):
+        partners = {"home_wins", "away_wins", "ties"} if "home_wins" in given else set()
+        off |= (_OUTCOMES | _SCORES) - set(layout.sides) - partners
+    labels = dict(given)
+    for role in layout.sides:
+        _claim(labels, role, table.find(*spellings[role].split()))
+    if set(layout.sides) <= set(labels) and not _SCORES <= off:
+        for role, label in _twin_scores(table, layout, labels).items():
+            _claim(labels, role, label)
+    for role in spellings:
+        if role not in off:
+            _claim(labels, role, table.find(*spellings[role].split()))
+    if {"day_number", "postseason"} <= set(spellings) and layout.postseason:
+        labels.setdefault("postseason", table.find(*spellings["postseason"].split()) or "")
+    if layout.sides != layouts.HOME and (marker := _venue_marker(table, layout, labels)):
+        labels.setdefault("location", marker)
+    return {role: label for role, label in labels.items() if label}
+
+
+def _claim(labels: dict[str, str], role: str, label: str | None) -> None:
+    if label and role not in labels and label not in labels.values():
+        labels[role] = label
+
+
+def _twin_scores(table: Table, layout: Layout, labels: Mapping[str, str]) -> dict[str, str]:
+    """Pair two columns of one name with the sides, in the order that the sides are listed."""
+    sides = sorted(layout.sides, key=lambda side: table.labels.index(labels[side]))
+    lowered = {label.casefold(): label for label in table.labels}
+    for word in layouts.TWIN_SCORES:
+        twin = lowered.get(f"{word}.1") or lowered.get(f"{word}_duplicated_0")
+        if word in lowered and twin and layout is not layouts.TIDY:
+            return {f"{sides[0]}_score": lowered[word], f"{sides[1]}_score": twin}
+    return {}
+
+
+def _venue_marker(table: Table, layout: Layout, labels: Mapping[str, str]) -> str | None:
+    """Find Sports Reference's column of ``@`` and ``N``, which stands before the second side."""
+    if layout.sides[1] not in labels:
+        return None
+    label = table.labels[table.labels.index(labels[layout.sides[1]]) - 1]
+    if label in labels.values():
+        return None
+    marks = {text.casefold() for text in table.coded(label)[1]}
+    return label if marks & {"@", "at"} or (layout.lists_unplayed and is_unnamed(label)) else None
+
+
+def unrecognised(table: Table, what: str, roles: list[str]) -> InputError:
+    """Build the error that lists a table's columns and shows the option to type."""
+    example = dict.fromkeys(roles, "COLUMN")
+    options = " ".join(f"--column {shlex.quote(f'{role}=COLUMN')}" for role in roles)
+    return InputError(
+        f"{table.name}: cannot tell which columns hold {what}. "
+        f"Its columns are {name_some(table.labels, 40)}.\n"
+        f"Name them with {options}, or in Python with columns={example}.\n"
+        "Other roles are date, neutral, winner and loser, score (as in 2-1), result and margin."
+    )

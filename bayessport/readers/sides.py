@@ -1,0 +1,125 @@
+"""Who was at home, and putting the two sides of a game in that order."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from bayessport.readers import layouts
+from bayessport.readers.cells import BadCell
+from bayessport.readers.headers import column_key
+from bayessport.readers.roles import Roles
+from bayessport.readers.table import Table
+
+# Where the side that a row lists first played.
+AT_HOME, NEUTRAL, AWAY = 1, 0, -1
+_PLACES = {
+    **dict.fromkeys(["h", "home", "vs", "vs."], AT_HOME),
+    **dict.fromkeys(["n", "neutral", "neutral site"], NEUTRAL),
+    **dict.fromkeys(["a", "away", "v", "visitor", "road", "@", "at"], AWAY),
+}
+# With a 60% home win rate, this many straight happens in under one file in 25,000.
+_LEAST_GAMES_FOR_WINNER_FIRST = 20
+# How the names of two columns differ when each describes one side. * is the shared part.
+_SIDE_COLUMNS = {
+    layouts.HOME: ["home* away*", "*home *away", "*1 *2"],
+    layouts.WINNER: ["winner* loser*", "winning* losing*", "*winner *loser", "w* l*", "*w *l"],
+    layouts.TEAM: ["team* opponent*", "team* opp*", "* opponent*", "* opp*"],
+    layouts.FIRST: ["*1 *2", "*_a *_b", "left* right*"],
+}
+
+
+def read_venues(table: Table, roles: Roles) -> tuple[np.ndarray | None, list[str]]:
+    """Return where each first side played, if the table says, and the columns that said so."""
+    venues, used = None, []
+    at_home = roles.layout.sides == layouts.HOME
+    if (label := roles.get("location")) and _holds_places(table, roles, label):
+        venues, used = table.parse(label, _parse_places), [label]
+        if at_home and (column_key(roles.sides[0]).startswith("home") or "home" in roles.given):
+            venues = np.abs(venues)  # "Away" is then some club's own view of the game.
+    elif (label := roles.get("at_home")) and not at_home:
+        venues, used = _home_flags(table, roles, label), [label]
+    if label := roles.get("neutral"):
+        # A table that marks its neutral games lists the home side first in the others.
+        listed = AT_HOME if roles.layout.sides != layouts.WINNER else NEUTRAL
+        venues = np.where(table.flags(label), NEUTRAL, listed if venues is None else venues)
+        used.append(label)
+    return venues, used
+
+
+def _holds_places(table: Table, roles: Roles, label: str) -> bool:
+    """Whether a column says home or away, and not a stadium or a city."""
+    if "location" in roles.given:
+        return True
+    codes, texts = table.coded(label)
+    known = np.array([text.casefold() in _PLACES for text in texts], dtype=bool)
+    filled = np.array([bool(text) for text in texts], dtype=bool)
+    if not filled.any():
+        return roles.layout.lists_unplayed
+    return 2 * known[codes].sum() > filled[codes].sum()
+
+
+def _parse_places(texts: list[str]) -> np.ndarray:
+    places = [_PLACES.get(text.casefold()) if text else AT_HOME for text in texts]
+    if None in places:
+        raise BadCell(places.index(None), "is not home, away or neutral (H, A, N or @)")
+    return np.array(places, dtype=np.int8)
+
+
+def _home_flags(table: Table, roles: Roles, label: str) -> np.ndarray:
+    """Read a column that says yes or no, H or A, or which of the two teams was the host."""
+    hosts = table.text(label).str.casefold()
+    first, second = ((table.text(side).str.casefold() == hosts).to_numpy() for side in roles.sides)
+    if 2 * (first | second).sum() > (hosts != "").sum() and hosts.nunique() > 1:
+        return np.select([first, second], [AT_HOME, AWAY], NEUTRAL)
+    if hosts.isin(["h", "home", "a", "away"]).any():
+        return table.parse(label, _parse_places)
+    return np.where(table.flags(label), AT_HOME, AWAY)
+
+
+def is_ordered_by_result(result: np.ndarray) -> bool:
+    """Whether one of two columns of teams holds the winner of every game, beyond chance."""
+    wins, losses = int((result == 1).sum()), int((result == 0).sum())
+    return min(wins, losses) == 0 and wins + losses >= _LEAST_GAMES_FOR_WINNER_FIRST
+
+
+def side_columns(labels: Iterable[str], sides: tuple[str, str]) -> dict[str, tuple[str, str]]:
+    """Find the pairs of columns that describe the first and second side, by what they share.
+
+    Examples
+    --------
+    >>> side_columns(["winner_age", "loser_age", "YdsW", "YdsL", "week"], layouts.WINNER)
+    {'age': ('winner_age', 'loser_age'), 'Yds': ('YdsW', 'YdsL')}
+    """
+    free = {label.casefold(): label for label in labels}
+    pairs: dict[str, tuple[str, str]] = {}
+    for patterns in _SIDE_COLUMNS[sides]:
+        first, second = patterns.split()
+        for label in list(free.values()):
+            match = re.fullmatch(second.replace("*", "(.+)"), label, re.IGNORECASE)
+            if not match or label.casefold() not in free:
+                continue
+            shared = match[1].strip("_ .-")
+            for partner in (first.replace("*", part).casefold() for part in (match[1], shared)):
+                if partner in free and shared and shared not in pairs:
+                    pairs[shared] = free.pop(partner), free.pop(label.casefold())
+    return pairs
+
+
+def swap_sides(games: pd.DataFrame, swap: np.ndarray, shared: Iterable[str]) -> pd.DataFrame:
+    """Exchange the sides of some games, with each pair of columns ``home_X`` and ``away_X``."""
+    if not swap.any():
+        return games
+    changed = {}
+    for suffix in ["", *(f"_{name}" for name in shared)]:
+        if f"home{suffix}" in games:
+            both = pd.concat([games[f"home{suffix}"], games[f"away{suffix}"]]).array
+            rows = np.arange(len(games))
+            changed[f"home{suffix}"] = both.take(rows + len(games) * swap)
+            changed[f"away{suffix}"] = both.take(rows + len(games) * ~swap)
+    if "result" in games:
+        changed["result"] = np.where(swap, 1 - games["result"], games["result"])
+    if "margin" in games:
+        changed["margin"] = np.where(swap, 0 - games["margin"], games["margin"])
+    return games.assign(**changed)

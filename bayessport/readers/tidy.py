@@ -1,0 +1,95 @@
+"""The tidy table of games: knowing one on sight, and describing one."""
+
+import re
+from collections import Counter
+from typing import TypeGuard
+
+import numpy as np
+import pandas as pd
+
+from bayessport.readers.calendar import span
+from bayessport.readers.cells import cell_text
+from bayessport.readers.dates import DATE_TYPE
+from bayessport.readers.results import result_of
+from bayessport.readers.teams import bare_name
+
+_TYPES = {
+    "date": DATE_TYPE,
+    "home": "str",
+    "away": "str",
+    "home_score": "float64",
+    "away_score": "float64",
+    "result": "float64",
+    "neutral": "bool",
+}
+_OPTIONAL_TYPES = {"margin": "float64", "postseason": "bool"}
+
+
+def is_tidy(games: object) -> TypeGuard[pd.DataFrame]:
+    """Whether `games` is a frame that reading would not change. Every fit asks, so it is quick."""
+    if not isinstance(games, pd.DataFrame) or games.empty or not games.columns.is_unique:
+        return False
+    if games.index.names != [None] or not all(label in games for label in _TYPES):
+        return False
+    types = _TYPES | _OPTIONAL_TYPES
+    columns = {label: games[label] for label in types if label in games}
+    if any(values.dtype != types[label] for label, values in columns.items()):
+        return False
+    numbers = {label: each.to_numpy() for label, each in columns.items() if each.dtype == float}
+    return _results_agree(**numbers) and _names_are_clean(columns["home"], columns["away"])
+
+
+def _results_agree(
+    home_score: np.ndarray,
+    away_score: np.ndarray,
+    result: np.ndarray,
+    margin: np.ndarray | None = None,
+) -> bool:
+    if (np.isnan(home_score) != np.isnan(away_score)).any():
+        return False
+    if any(np.isinf(each).any() for each in (home_score, away_score, margin) if each is not None):
+        return False
+    scored = home_score - away_score
+    if margin is not None and ((margin != scored) & ~np.isnan(scored)).any():
+        return False
+    implied = result_of(scored if margin is None else margin)
+    valid = (result == 1) | (result == 0) | (result == 0.5) | np.isnan(result)
+    return bool(((result == implied) | (np.isnan(implied) & valid)).all())
+
+
+def _names_are_clean(home: pd.Series, away: pd.Series) -> bool:
+    names = {*home.array.unique().tolist(), *away.array.unique().tolist()}
+    return (
+        all(name == bare_name(cell_text(name)) != "" for name in names)
+        and len({name.casefold() for name in names}) == len(names)
+        and not (home.array == away.array).any()
+    )
+
+
+def describe(games: pd.DataFrame) -> str:
+    """Count games, teams, ties, neutral sites and unplayed games, and give the dates."""
+    result, neutral = games["result"].to_numpy(), int(games["neutral"].sum())
+    teams = len(np.union1d(games["home"].unique(), games["away"].unique()))
+    venues = "no home side" if neutral == len(games) else f"{neutral:,} neutral"
+    return (
+        f"{_count(len(games), 'game')} among {teams:,} teams, {span(games)}; "
+        f"{_count(int((result == 0.5).sum()), 'tie')}, {venues}, "
+        f"{int(np.isnan(result).sum()):,} unplayed"
+    )
+
+
+def omissions(left_out: Counter[str]) -> list[str]:
+    """Return the sentence that counts each kind of row left out, if any was.
+
+    Examples
+    --------
+    >>> omissions(Counter({"walkover": 1, "game of another season": 2}))
+    ['Left out: 1 walkover, 2 games of another season.']
+    """
+    kinds = ", ".join(_count(count, kind) for kind, count in (+left_out).items())
+    return [f"Left out: {kinds}."] if kinds else []
+
+
+def _count(count: int, noun: str) -> str:
+    plural = re.sub(r"(?= of | that | outside )|$", "s", noun, count=1)
+    return f"{count:,} {noun if count == 1 else plural}"
