@@ -1,9 +1,8 @@
 """Printing a table of results to standard output."""
 
+import io
 import sys
 from typing import TYPE_CHECKING
-
-from bayessport.core.notes import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -11,13 +10,18 @@ if TYPE_CHECKING:
 
 def print_table(table: "pd.DataFrame", format: str, title: str | None = None) -> None:
     """Print `table` as aligned text, CSV or JSON. A named index becomes the first columns."""
-    table = table.reset_index(drop=all(name is None for name in table.index.names))
+    from bayessport.cli import writers
+
+    keys = sum(name is not None for name in table.index.names)
+    table = table.reset_index(drop=not keys, allow_duplicates=True)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file must hold every name whatever the locale; a terminal shows what it can.
+        for_file = format == "csv" and not sys.stdout.isatty()
+        sys.stdout.reconfigure(encoding="utf-8" if for_file else None, errors="backslashreplace")
     if format == "csv":
-        table.to_csv(sys.stdout, index=False)
+        writers.write_csv(table, sys.stdout)
     elif format == "json":
-        print(table.to_json(orient="records", date_format="iso"))
+        writers.write_json(table, sys.stdout)
     else:
-        if title:
-            print(printable(title))
-        print(table.to_string(index=False, float_format="%.3f"))
+        writers.write_text(table, sys.stdout, title, keys)
     sys.stdout.flush()

@@ -15,7 +15,8 @@ import pandas as pd
 DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "none", "--", *DASHES])
 # What a spreadsheet would run as a formula, unless an apostrophe comes first.
-FORMULA = r"'*\s*[=+\-@]"
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+_SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 _FLAGS = {
     **dict.fromkeys(["1", "1.0", "1,0", "true", "t", "yes", "y", "x", "on", "\u2713"], True),
@@ -64,9 +65,20 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
+def guarded(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run. Numbers stay as they are.
+
+    Examples
+    --------
+    >>> guarded("=Stars"), guarded("-3.5"), unguarded(guarded("=Stars"))
+    ("'=Stars", '-3.5', '=Stars')
+    """
+    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+
+
 def unguarded(text: str) -> str:
     """Take off the apostrophe that keeps a name in a CSV file from being a formula."""
-    return text[1:] if text.startswith("'") and re.match(FORMULA, text[1:]) else text
+    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
 
 
 def parse_flags(texts: Sequence[str]) -> np.ndarray:
@@ -97,12 +109,10 @@ def parse_numbers(texts: Sequence[str], separator: str | None = None) -> np.ndar
     for index, text in filled.items():
         if not _NUMBER[point].fullmatch(text):
             other = _NUMBER["," if point == "." else "."].fullmatch(text)
-            raise BadCell(index, "has another decimal mark than the rest" if other else _NOT_NUMBER)
+            problem = "has another decimal mark than the rest" if other else "is not a number"
+            raise BadCell(index, problem)
         numbers[index] = float(text.replace("," if point == "." else ".", "").replace(",", "."))
     return numbers
-
-
-_NOT_NUMBER = "is not a number"
 
 
 def _decimal_mark(texts: dict[int, str], separator: str | None) -> str:

@@ -15,7 +15,8 @@ DATE_TYPE = "datetime64[us]"
 _UNKNOWN = MISSING | {"tbd", "tba", "tbc", "?"}
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
-_GAME_NUMBER = re.compile(r"\((\d|[A-Za-z]{3})\)")  # Or a weekday, in brackets.
+# A weekday, a week or a game of a doubleheader.
+_BRACKETED = re.compile(r"\((W?\d\d?|[A-Za-z]{1,3})\)")
 _SPREADSHEET_DAY_ZERO = datetime.datetime(1899, 12, 30)
 _UNIX_DAY_ZERO = datetime.datetime(1970, 1, 1)
 # Two leap years: a part of a date that differs under the two was not in the text.
@@ -93,7 +94,7 @@ def _parse_date(text: str, day_first: bool) -> datetime.datetime | None:
         text = f"{text[: match.start()]}{date}{text[match.end() :]}"
     elif _ISO.match(text):
         datetime.date.fromisoformat(text[:10])  # dateutil would swap a 13th month for the day.
-    text = _GAME_NUMBER.sub("", text)
+    text = _BRACKETED.sub("", text)
     with warnings.catch_warnings(action="ignore"):
         one, other = (parser.parse(text, default=each, ignoretz=True) for each in _DEFAULTS)
     if one.month != other.month:

@@ -1,6 +1,5 @@
 """Matching a table to a layout."""
 
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -96,7 +95,7 @@ def _labels(
     for role in spellings:
         if role not in off:
             _claim(labels, role, table.find(*spellings[role].split()))
-    if {"day_number", "postseason"} <= set(spellings) and layout.postseason:
+    if layout.postseason:  # Its column may have another role too.
         labels.setdefault("postseason", table.find(*spellings["postseason"].split()) or "")
     if layout.sides != layouts.HOME and (marker := _venue_marker(table, layout, labels)):
         labels.setdefault("location", marker)
@@ -133,7 +132,7 @@ def _venue_marker(table: Table, layout: Layout, labels: Mapping[str, str]) -> st
 def unrecognised(table: Table, what: str, roles: list[str]) -> InputError:
     """Build the error that lists a table's columns and shows the option to type."""
     example = dict.fromkeys(roles, "COLUMN")
-    options = " ".join(f"--column {shlex.quote(f'{role}=COLUMN')}" for role in roles)
+    options = " ".join(f"--column {role}=COLUMN" for role in roles)
     return InputError(
         f"{table.name}: cannot tell which columns hold {what}. "
         f"Its columns are {name_some(table.labels, 40)}.\n"
