@@ -30,7 +30,7 @@ class TiltPrior:
     covariance: np.ndarray
     level_sd: float
     departure: float
-    log_sd: float = 0.7
+    log_sd: float = 0.5
 
 
 def draw_tilts(

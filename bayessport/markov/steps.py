@@ -1,112 +1,70 @@
-"""Where a chain is after n steps, and where it ends, for each draw."""
+"""Plays as steps through a chain. A step adds r + v(s') - v(s), taken within each draw."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from bayessport.core.limits import require_memory, require_within
-from bayessport.markov.lanes import LANES, fill, kernel, lane_array, load, store
-from bayessport.markov.posterior import RowDraws
-from bayessport.markov.solver import draw_blocks, in_threads, solve
-from bayessport.markov.structure import Structure
+from bayessport.core.summary import Interval, blocks
+from bayessport.markov.solver import in_threads
 
-# About an hour on one core.
-_MOST_WORK = 10**13
-# How many times faster a dense product multiplies than a sparse step does.
-_DENSE_ADVANTAGE = 4
-_ADVICE = "Name the starting states with start, or fit fewer draws."
+_COLUMNS = ("value", "value_lower", "value_upper", "after", "added_lower", "added_upper")
 
 
-def step_draws(structure: Structure, source: RowDraws, starts: np.ndarray, n: int) -> np.ndarray:
-    """Return the chance of each state `n` steps after each start, (starts, states, draws)."""
-    states, draws = structure.states, source.draws
-    require_memory("These probabilities", len(starts) * states * draws, _ADVICE)
-    stepping = n * len(starts) * (len(structure.next_state) + states)
-    squaring = (n.bit_length() + n.bit_count()) * states**3 // _DENSE_ADVANTAGE
-    work = min(stepping, squaring) * draws
-    require_within("multiplications", work, _MOST_WORK)
-    advance = _by_steps if stepping <= squaring else _by_squaring
-    result = np.empty((len(starts), states, draws))
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """Where each play starts and ends.
 
-    def one_block(block: slice) -> None:
-        result[..., block] = advance(structure, source(block), starts, n)
+    Parameters
+    ----------
+    values : callable
+        From states to their values, (states, draws). It is called from several threads.
+    before, after : ndarray
+        Each play's states, as numbers from 0 up.
+    reward : ndarray, optional
+        What each play pays.
 
-    in_threads(one_block, draw_blocks(draws), work, "Stepping the chain")
-    return result
+    Examples
+    --------
+    >>> table = np.array([[0.25, 0.5], [0.5, 0.75]])
+    >>> steps = Steps(lambda states: table[states], before=np.array([0]), after=np.array([1]))
+    >>> steps.summarize(Interval())[["value", "added", "added_lower", "added_upper"]]
+       value  added  added_lower  added_upper
+    0  0.375   0.25         0.25         0.25
+    """
 
+    values: Callable[[np.ndarray], np.ndarray]
+    before: np.ndarray
+    after: np.ndarray
+    reward: np.ndarray | None = None
 
-def absorption_draws(structure: Structure, source: RowDraws, starts: np.ndarray) -> np.ndarray:
-    """Return the chance of ending in each terminal state, (starts, terminals, draws)."""
-    terminals, draws = np.flatnonzero(structure.state_row < 0), source.draws
-    require_memory("These probabilities", len(starts) * len(terminals) * draws, _ADVICE)
-    require_within(
-        "multiplications", len(terminals) * len(structure.next_state) * draws, _MOST_WORK
-    )
-    unpaid = replace(structure, reward=0.0)
-    result = np.empty((len(starts), len(terminals), draws))
-    for at in range(len(terminals)):
-        boundary = terminals[[at]], np.ones(1)
-        result[:, at] = solve(unpaid, source, draws=draws, boundary=boundary, keep=starts)
-    return result
+    def added(self, plays: np.ndarray) -> np.ndarray:
+        """Return what these plays added, (plays, draws)."""
+        gains = self.values(self.after[plays]) - self.values(self.before[plays])
+        return gains if self.reward is None else gains + self.reward[plays, None]
 
+    def summarize(self, interval: Interval) -> pd.DataFrame:
+        """Tabulate ``value`` and ``added`` with their intervals, and the value ``after``."""
+        # Plays repeat, so each distinct step is worked out once.
+        states, ends = np.unique(np.concatenate([self.before, self.after]), return_inverse=True)
+        step, distinct = pd.factorize(np.dot([len(states), 1], ends.reshape(2, -1)), sort=True)
+        before, after = np.divmod(distinct, len(states))
+        draws = self.values(states[:1]).shape[1]
+        table = np.empty((len(_COLUMNS), len(distinct)))
 
-def dense_matrices(structure: Structure, probabilities: np.ndarray) -> np.ndarray:
-    """Return (draws, states, states) transition matrices, in which terminal states stay put."""
-    state, outcome = structure.edges
-    matrices = np.zeros((probabilities.shape[1], structure.states, structure.states))
-    np.add.at(matrices, (slice(None), state, structure.next_state), probabilities[outcome].T)
-    terminal = np.flatnonzero(structure.state_row < 0)
-    matrices[:, terminal, terminal] = 1
-    return matrices
+        def fill(block: slice) -> None:
+            used, at = np.unique([before[block], after[block]], return_inverse=True)
+            values = self.values(states[used])
+            means = values.mean(axis=1, dtype=float)
+            starts, start = np.unique(at[0], return_inverse=True)
+            table[0, block], table[3, block] = means[at]
+            table[1:3, block] = np.array(interval.bounds(values[starts]))[:, start]
+            table[4:, block] = interval.bounds(values[at[1]] - values[at[0]])
 
-
-def _by_squaring(
-    structure: Structure, probabilities: np.ndarray, starts: np.ndarray, n: int
-) -> np.ndarray:
-    power = dense_matrices(structure, probabilities)
-    reached = np.broadcast_to(np.eye(structure.states)[starts], power[:, starts].shape)
-    for bit in reversed(f"{n:b}"):
-        if bit == "1":
-            reached = reached @ power
-        power = power @ power
-        # Squaring would also double the rounding error in each row's sum.
-        power /= power.sum(axis=-1, keepdims=True)
-    return np.moveaxis(reached, 0, -1)
-
-
-def _by_steps(
-    structure: Structure, probabilities: np.ndarray, starts: np.ndarray, n: int
-) -> np.ndarray:
-    width = probabilities.shape[1]
-    padded = lane_array(len(probabilities))
-    padded[:, :width] = probabilities
-    reached = lane_array(len(starts) * structure.states).reshape(len(starts), -1, LANES)
-    reached[np.arange(len(starts)), starts] = 1
-    edges = structure.edge_start, structure.edges[1], structure.next_state.astype(np.int64)
-    _advance(*edges, padded, n, reached, lane_array(structure.states))
-    return reached[..., :width]
-
-
-@kernel
-def _advance(
-    edge_start: np.ndarray,
-    outcome: np.ndarray,
-    next_state: np.ndarray,
-    probabilities: np.ndarray,
-    n: int,
-    reached: np.ndarray,
-    after: np.ndarray,
-) -> None:
-    for start in range(len(reached)):
-        now = reached[start]
-        for _ in range(n):
-            for state in range(len(now)):
-                here = load(now, state)
-                if edge_start[state] == edge_start[state + 1]:
-                    store(after, state, load(after, state) + here)
-                for edge in range(edge_start[state], edge_start[state + 1]):
-                    to = next_state[edge]
-                    store(after, to, load(after, to) + here * load(probabilities, outcome[edge]))
-            for state in range(len(now)):
-                store(now, state, load(after, state))
-                store(after, state, fill(0.0))
+        in_threads(fill, blocks(len(distinct), draws), 10 * len(distinct) * draws, "Valuing plays")
+        summary = pd.DataFrame(table[:, step].T, columns=_COLUMNS, copy=False)
+        summary["added"] = summary["after"] - summary["value"]
+        if self.reward is not None:
+            summary[["added", "added_lower", "added_upper"]] += self.reward[:, None]
+        return summary

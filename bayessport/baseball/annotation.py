@@ -1,0 +1,194 @@
+"""What each play in a file did to win probability and run expectancy."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from bayessport.baseball.games import has_result, with_rules
+from bayessport.baseball.outcomes import BASES, base_out
+from bayessport.baseball.rules import TIE
+from bayessport.baseball.solving import GameSolver, Positions
+from bayessport.core.errors import InputError, name_some, unknown_name
+from bayessport.core.notes import note
+from bayessport.core.summary import Interval
+from bayessport.markov.steps import Steps
+from bayessport.markov.totals import total_draws
+from bayessport.readers.attach import attach_columns
+from bayessport.readers.baseball import iter_plays
+from bayessport.readers.table import Sources
+
+# Who is credited with a play, and the sign of the batting side's gain for them.
+_CREDITS = {
+    "batter": {"batter": 1},
+    "pitcher": {"pitcher": -1},
+    "batting_team": {"batting_team": 1},
+    "fielding_team": {"fielding_team": -1},
+    "team": {"batting_team": 1, "fielding_team": -1},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class PlayLog:
+    """The plays of all the files. See `readers.baseball_plays.Plays` and `games.with_rules`."""
+
+    rows: pd.DataFrame
+    games: pd.DataFrame
+    events: pd.DataFrame
+
+    @classmethod
+    def read(cls, sources: Sources, whole_rows: bool, **rules: Any) -> Self:
+        """Read the files, keeping the user's rows only if `whole_rows`."""
+        rows, games, events = [], [], []
+        for plays in iter_plays(sources, whole_rows=whole_rows):
+            its_games, its_events = with_rules(plays, **rules)
+            _note_gaps(plays.table.name, its_games, its_events)
+            its_events["game"] += sum(map(len, games))
+            its_events["row"] += sum(map(len, events))
+            games.append(its_games)
+            events.append(its_events)
+            table = plays.table
+            frame = table.typed() if whole_rows else pd.DataFrame()
+            rows.append(frame if table.from_frame else frame.reset_index(drop=True))
+        log = cls(*(pd.concat(each, ignore_index=len(rows) > 1) for each in (rows, games, events)))
+        ids = log.games.loc[log.games["finished"], "game_id"]
+        if ids.duplicated().any():
+            raise InputError(f"Some games are in two files: {name_some(ids[ids.duplicated()])}.")
+        return log
+
+    def __getitem__(self, column: str) -> np.ndarray:
+        return self.events[column].to_numpy()
+
+    def of_game(self, column: str) -> Any:
+        """Repeat a column of the games for each of their plays."""
+        return self.games[column].array.take(self["game"])
+
+    def base_outs(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the base-out states before and after. A play with no result changes nothing."""
+        before = base_out(self["outs"], self["bases"])
+        after = base_out(self["outs_after"], self["bases_after"])
+        return before, np.where(has_result(self.events), after, before)
+
+    def positions(self) -> Positions:
+        """Number the state before every play, and then the state after every play."""
+        game, inning, bottom = (np.tile(self[name], 2) for name in ("game", "inning", "bottom"))
+        lead = self["lead"] + self["runs"]
+        both = np.append(self["lead"], lead), np.concatenate(self.base_outs())
+        positions = Positions.of(self.games, game, inning, bottom, *both)
+        # A called game goes to whoever leads, wherever it stopped.
+        called = np.flatnonzero(self["last"])[self.games["called"]]
+        winner = np.sign(lead[called]) * np.where(self["home_bats"][called], 1, -1)
+        positions.state[len(lead) + called] = TIE + winner
+        return positions
+
+    def valued(self) -> np.ndarray:
+        """Mark the plays after which the state of the game is known."""
+        return has_result(self.events) | (
+            self["last"] & self.games["called"].to_numpy()[self["game"]]
+        )
+
+
+def _note_gaps(name: str, games: pd.DataFrame, events: pd.DataFrame) -> None:
+    if len(called := games.loc[games["called"], "game_id"]):
+        note(
+            f"{name}: games called early take their result on the last play: {name_some(called, 3)}."
+        )
+    if unfinished := (~games["finished"]).sum():
+        note(f"{name}: {unfinished:,} of {len(games):,} games stop before their end.")
+    if unknown := (~has_result(events)).sum():
+        note(f"{name}: {unknown:,} plays have no result, because the next pitch is missing.")
+
+
+def win_steps(positions: Positions, solver: GameSolver, ratings: Any, pregame: Any) -> Steps:
+    """Follow the plays through the home team's win probability."""
+    values, keys = solver.values(positions, ratings, pregame)
+    return Steps(values, *keys.reshape(2, -1))
+
+
+def run_steps(log: PlayLog, expectancy: np.ndarray) -> Steps:
+    """Follow the plays through run expectancy."""
+    return Steps(expectancy.__getitem__, *log.base_outs(), reward=log["runs"])
+
+
+def annotated(
+    log: PlayLog, wins: Steps, runs: Steps, leverage: np.ndarray, interval: Interval
+) -> pd.DataFrame:
+    """Return the user's rows with the tidy state and the values of each play."""
+    win, run = wins.summarize(interval), runs.summarize(interval)
+    valued, known, ends = log.valued(), has_result(log.events), ("", "_lower", "_upper")
+    columns = {
+        **_tidy_state(log),
+        **{f"home_wp{end}": win[f"value{end}"] for end in ends},
+        "home_wp_after": win["after"].where(valued),
+        **{f"home_wpa{end}": win[f"added{end}"].where(valued) for end in ends},
+        **{f"re24{end}": run[f"added{end}"].where(known) for end in ends},
+        "leverage": leverage,
+    }
+    order = np.argsort(log["row"], kind="stable")
+    tidy = pd.DataFrame(columns, copy=False).take(order)
+    return attach_columns(log.rows, dict(tidy.items()))
+
+
+def _tidy_state(log: PlayLog) -> dict[str, Any]:
+    game = log["game"]
+    return {
+        **{name: log.of_game(name) for name in ("game_id", "date", "home", "away")},
+        "play_number": np.arange(len(game)) - np.searchsorted(game, game) + 1,
+        "period": log["inning"],
+        "inning": log["inning"],
+        "half": _texts(["top", "bottom"], log["bottom"].astype(int)),
+        "outs": log["outs"],
+        "bases": _texts(BASES, log["bases"]),
+        "home_score": log["home_score"],
+        "away_score": log["away_score"],
+        **{name: _credited(log, name) for name in ("batting_team", "batter", "pitcher")},
+        "description": _descriptions(log),
+        "runs": log["runs"],
+    }
+
+
+def _texts(texts: Any, codes: np.ndarray) -> Any:
+    return pd.array(list(texts), dtype="str").take(codes, allow_fill=True)
+
+
+def _credited(log: PlayLog, name: str) -> Any:
+    if name in log.events:
+        players = log.events[name].astype("category").cat
+        return _texts(players.categories, players.codes.to_numpy())
+    teams = [*log.games["away"].tolist(), *log.games["home"].tolist()]
+    at_home = log["home_bats"] == (name == "batting_team")
+    return _texts(teams, log["game"] + len(log.games) * at_home)
+
+
+def _descriptions(log: PlayLog) -> Any:
+    event = log.events["event"].astype("category").cat
+    double_play = log["outs_after"] - log["outs"] == 2
+    texts = [
+        ("Double play" if double and name == "Out" else name) + scored
+        for name in event.categories
+        for double in (False, True)
+        for scored in ("", ", 1 run", ", 2 runs", ", 3 runs", ", 4 runs")
+    ]
+    return _texts(texts, (event.codes.to_numpy(int) * 2 + double_play) * 5 + log["runs"].clip(0, 4))
+
+
+def require_credit(by: str) -> None:
+    """Refuse a `by` that plays cannot be credited to."""
+    if by not in _CREDITS:
+        raise unknown_name("choice of by", by, _CREDITS)
+
+
+def credit(
+    log: PlayLog, by: str, wins: Steps, runs: Steps
+) -> tuple[pd.Index, np.ndarray, dict[str, np.ndarray]]:
+    """Return those credited, their numbers of plays, and the draws of their ``wpa`` and ``re24``."""
+    roles, plays = _CREDITS[by], len(log.events)
+    keys = pd.concat([pd.Series(_credited(log, role)).where(log.valued()) for role in roles])
+    if keys.isna().all():
+        raise InputError(f"The plays name no {by}.")
+    for_batting = np.repeat(list(roles.values()), plays)
+    for_home = for_batting * np.tile(np.where(log["home_bats"], 1, -1), len(roles))
+    index, counts, wpa = total_draws(keys.rename(by), lambda at: wins.added(at % plays), for_home)
+    _, _, re24 = total_draws(keys, lambda at: runs.added(at % plays), for_batting)
+    return index, counts, {"wpa": wpa, "re24": re24}

@@ -1,0 +1,116 @@
+"""The rules under which each game in a file was played, and whether it was called early.
+
+No play-by-play layout states them. A game whose plays are all there shows most of them, and
+the calendar gives the rest.
+"""
+
+import numpy as np
+import pandas as pd
+
+from bayessport.baseball.rules import FIRST_AUTOMATIC_RUNNER_SEASON, MOST_INNINGS
+from bayessport.core.errors import require_choice, require_count
+from bayessport.readers.baseball_plays import UNKNOWN, Plays
+
+_SEVEN_INNING_DOUBLEHEADERS = ("2020-08-01", "2021-10-03")
+_POSTSEASON_STARTS = {
+    2020: "09-29",
+    2021: "10-05",
+    2022: "10-07",
+    2023: "10-03",
+    2024: "10-01",
+    2025: "09-30",
+    2026: "09-29",
+}
+_USUAL_POSTSEASON_START = "10-01"
+_OFFICIAL_INNING = 5
+
+
+def with_rules(
+    plays: Plays, innings: int | None = None, postseason: bool | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the games and the events, with what the rules need.
+
+    Games gain ``season, innings, automatic_runner, finished`` and ``called``. Events gain
+    ``bottom``, the batting side's ``lead``, and ``last``, for a game's last known play.
+    """
+    require_choice("postseason", postseason, (None, True, False))
+    games, events = plays.games.assign(season=plays.games["date"].dt.year), plays.events.copy()
+    game = events["game"].to_numpy()
+    events["bottom"] = events["home_bats"] != games["home_bats_first"].to_numpy()[game]
+    margin = events["home_score"] - events["away_score"]
+    events["lead"] = np.where(events["home_bats"], margin, -margin)
+    events["last"] = np.diff(game, append=-1) != 0
+    last = events[events["last"]].reset_index(drop=True)
+
+    whole, runner_from = _continuity(events, len(games))
+    if innings is None:
+        games["innings"] = _scheduled_innings(games, last["inning"], whole, runner_from)
+    else:
+        games["innings"] = require_count("innings", innings, 1, MOST_INNINGS)
+    in_postseason = _in_postseason(games) if postseason is None else np.bool_(postseason)
+    by_calendar = (games["season"] >= FIRST_AUTOMATIC_RUNNER_SEASON) & ~in_postseason
+    saw_extras = whole & (last["inning"] > games["innings"])
+    games["automatic_runner"] = by_calendar.mask(saw_extras, runner_from > 0)
+
+    lead, retired = last["lead"] + last["runs"], last["outs_after"] == 3
+    won = (last["bottom"] & (lead > 0)) | (retired & (lead < 0))
+    played_out = won & (last["inning"] >= games["innings"])
+    if "finished" not in games:
+        # Among finished games, one that stops early was called, unless the file stops there too.
+        official = whole & (last["inning"] >= _OFFICIAL_INNING) & (games.index != plays.last_game)
+        games["finished"] = played_out | (official & (played_out.mean() >= 0.5))
+    games["called"] = games["finished"] & ~played_out
+    return games, events
+
+
+def _continuity(events: pd.DataFrame, games: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return whether each game has no gap, and its first inning to open with a runner, or 0."""
+    game, inning, outs, bases, outs_after, bases_after, runs, last = (
+        events[name].to_numpy()
+        for name in ("game", "inning", "outs", "bases", "outs_after", "bases_after", "runs", "last")
+    )
+    half = 2 * (inning - 1) + events["bottom"].to_numpy()
+    total = (events["home_score"] + events["away_score"]).to_numpy()
+
+    def left_by_previous(after: np.ndarray) -> np.ndarray:
+        return np.roll(np.where(last, 0, after), 1)
+
+    opens = left_by_previous(outs_after) == 3
+    follows = (
+        (half == left_by_previous(half + (outs_after == 3)))
+        & (total == left_by_previous(total + runs))
+        & (outs == left_by_previous(np.where(outs_after == 3, 0, outs_after)))
+        & (opens | (bases == left_by_previous(bases_after)))
+    )
+    whole = np.bincount(game[~follows], minlength=games) == 0
+    runner_from = np.zeros(games, dtype=int)
+    # Backwards, so that the earliest is written last.
+    placed = np.flatnonzero(opens & (bases > 0) & whole[game])[::-1]
+    runner_from[game[placed]] = inning[placed]
+    return whole, runner_from
+
+
+def _scheduled_innings(
+    games: pd.DataFrame, played: pd.Series, whole: np.ndarray, runner_from: np.ndarray
+) -> np.ndarray:
+    if "game_number" in games:
+        doubleheader = games["game_number"] > 0
+    else:
+        doubleheader = games.duplicated(["date", "home"], keep=False) | (whole & (played == 7))
+    by_calendar = doubleheader & games["date"].between(*_SEVEN_INNING_DOUBLEHEADERS)
+    return np.where(np.where(whole & (played > 7), runner_from == 8, by_calendar), 7, 9)
+
+
+def _in_postseason(games: pd.DataFrame) -> pd.Series:
+    if "postseason" in games:
+        return games["postseason"]
+    starts = {
+        season: pd.Timestamp(f"{season}-{_POSTSEASON_STARTS.get(season, _USUAL_POSTSEASON_START)}")
+        for season in games["season"].unique()
+    }
+    return games["date"] >= games["season"].map(starts)
+
+
+def has_result(events: pd.DataFrame) -> np.ndarray:
+    """Mark the plays whose result the file shows."""
+    return events["outs_after"].to_numpy() != UNKNOWN
