@@ -2,6 +2,7 @@ from . import baseball as baseball
 from . import examples as examples
 from . import football as football
 from . import plots as plots
+from . import report as report
 from .core.errors import ConvergenceWarning as ConvergenceWarning
 from .core.errors import InputError as InputError
 from .core.notes import quiet as quiet

@@ -237,7 +237,7 @@ class RatingsFit(Described, Saveable):
         spreads = self._spreads(table, spread)
         also = [matchups.date.view(np.int64)] if self.is_dynamic else []
         examples, kinds = matchups.distinct(*also, *([] if spreads is None else [spreads]))
-        predicted = self._predictor(matchups, seed).table(
+        predicted = self.predictor(matchups, seed).table(
             matchups.take(examples), None if spreads is None else spreads[examples], interval
         )
         predicted = predicted.take(kinds).set_axis(table.index)
@@ -267,7 +267,7 @@ class RatingsFit(Described, Saveable):
         table = self._fixtures(fixtures, away, matchup)
         require_memory("These draws", 5 * len(table) * self.posterior.count, "Use predict().")
         matchups = self.encode(table, unknown)
-        predictor = self._predictor(matchups, seed)
+        predictor = self.predictor(matchups, seed)
         edge, link = predictor.edges(matchups), predictor.link
         odds = link.probabilities(edge, matchups.at_home)
         draws = dict(zip(("p_home", "p_tie", "p_away"), odds, strict=True))
@@ -318,7 +318,8 @@ class RatingsFit(Described, Saveable):
     def _seed(self, seed: int | None) -> int:
         return self.options.seed if seed is None else seed
 
-    def _predictor(self, matchups: Matchups, seed: int | None) -> Predictor:
+    def predictor(self, matchups: Matchups, seed: int | None) -> Predictor:
+        """Gather what it takes to predict `matchups`."""
         link = Link.of(self.posterior)
         noise = even_noise(link, self.posterior.count, generator(self._seed(seed), "noise"))
         return Predictor(

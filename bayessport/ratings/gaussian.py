@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
 from bayessport.ratings.design import Design
 from bayessport.ratings.priors import SIGMA_SHAPE
@@ -63,10 +63,15 @@ class GaussianPosterior:
         self._likelihood, self._design = likelihood, design
         self._scales = np.r_[design.per_level("scale"), more_sds]
         if len(self._rotated) == 1:
-            self._angles, self._step = np.zeros(1), 0.0
+            self._angles, self._step = np.zeros(1), 1.0
         else:
             self._angles, self._step = self._find_angles()
         self._nodes = [self._node(angle) for angle in self._angles]
+
+    @cached_property
+    def log_evidence(self) -> float:
+        """The log marginal likelihood, up to a constant that depends only on the priors."""
+        return float(logsumexp([node.log_evidence for node in self._nodes], b=self._step))
 
     def draw(
         self, count: int, rng: np.random.Generator
@@ -135,7 +140,8 @@ class _Node:
 
     @cached_property
     def _grid(self) -> np.ndarray:
-        return self._log_density(*(_centres(each, _FINAL_CELLS) for each in self._ranges))
+        axes = [_centres(each, _FINAL_CELLS) for each in self._ranges]
+        return self._log_density(*axes or [np.zeros(1)])
 
     @property
     def log_evidence(self) -> float:

@@ -6,7 +6,11 @@ draws are weighted by the true likelihood over the quadratic. ArviZ's Pareto k s
 weights can be trusted.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
+from scipy import sparse
+from scipy.special import logsumexp
 
 from bayessport.core.progress import progress
 from bayessport.ratings.design import Design, gram
@@ -22,37 +26,81 @@ _BATCH = 2000
 _DISTINCT = 0.9
 _MOST_PROPOSALS_PER_DRAW = 16
 _MOST_NUMBERS = 2**26
-# Each rating is skewed by about one over its number of games. Past this total, weights collapse.
-_MOST_SKEW = 40
+# Past this, no affordable number of proposals is enough.
 _MOST_LOG_WEIGHT_SD = 2.0
-
-type Proposals = tuple[np.ndarray, dict[str, np.ndarray], np.ndarray]
-
-
-def is_promising(design: Design) -> bool:
-    """Whether teams have played enough games for importance sampling to be worth a try."""
-    played = design.schedule.games_played
-    return bool(np.sum(1 / (played[played > 0] + 3)) <= _MOST_SKEW)
+# With few games the true likelihood has much longer tails than a quadratic, so some proposals
+# come from flattened copies of the stand-in (Hesterberg, 1995). Below each number of games: each
+# copy's power and share. Power 0 is the prior, which bounds the weights.
+_FLATTENED = {25: {0.3: 0.3, 0.0: 0.6}, 1000: {0.5: 0.15, 0.15: 0.1}, np.inf: {}}
 
 
-def sample_importance(
-    design: Design, wins: Successes, pilot: Pilot, rng: np.random.Generator
-) -> Posterior | None:
+@dataclass(frozen=True)
+class _Batch:
+    vectors: np.ndarray
+    scales: dict[str, np.ndarray]
+    log_weights: np.ndarray
+
+
+class _Proposal:
+    """A mixture of the stand-in's posterior and those of its flattened copies."""
+
+    def __init__(self, design: Design, wins: Successes, pilot: Pilot) -> None:
+        # A little less curvature than the average costs few draws, and tames the weights' tail.
+        # The cost grows with how much of each effect the games, and not the prior, determine.
+        determined = pilot.information / (pilot.information + pilot.prior_sd**-2)
+        softening = 1 - min(0.35, 0.4 / np.linalg.norm(determined))
+        precision = softening * gram(pilot.matrix, pilot.curvature) + np.diag(pilot.extra_curvature)
+        self._shift = pilot.gradient + precision @ pilot.vector
+        is_sparse = np.count_nonzero(precision) < precision.size / 20
+        self._precision = sparse.csr_array(precision) if is_sparse else precision
+        self._wins, self._tie_width = wins, pilot.vector[-1]
+
+        flattened = next(copies for few, copies in _FLATTENED.items() if wins.weight.sum() < few)
+        self._powers = np.array([1, *flattened])
+        self._shares = np.array([1 - sum(flattened.values()), *flattened.values()])
+        tie_sd = (TIE_WIDTH_SCALE,) if wins.ties else ()
+        self._parts = [
+            GaussianPosterior(Quadratic(power * precision, power * self._shift), design, tie_sd)
+            for power in self._powers
+        ]
+
+    def draw(self, rng: np.random.Generator) -> _Batch:
+        counts = rng.multinomial(_BATCH, self._shares)
+        drawn = [part.draw(count, rng) for part, count in zip(self._parts, counts, strict=True)]
+        order = rng.permutation(_BATCH)
+        vectors = np.hstack([each for each, _ in drawn]).take(order, axis=1)
+        scales = {name: np.hstack([each[name] for _, each in drawn])[order] for name in drawn[0][1]}
+
+        stand_in = self._shift @ vectors - np.einsum("id,id->d", vectors, self._precision @ vectors) / 2
+        constants = np.log(self._shares) - [part.log_evidence for part in self._parts]
+        proposed = logsumexp(np.outer(self._powers, stand_in) + constants[:, None], axis=0)
+        if self._wins.ties:
+            vectors[-1], change = self._to_tie_width(vectors[-1])
+            proposed -= change
+        return _Batch(vectors, scales, self._wins.log_likelihood(vectors) - proposed)
+
+    def _to_tie_width(self, normal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return tie widths, and what that change of variable adds to the log weights.
+
+        With few ties the width is skewed like a Gamma variable, whose cube root is near Normal.
+        """
+        root = np.clip(1 + (normal - self._tie_width) / (3 * self._tie_width), 1e-3, None)
+        width = self._tie_width * root**3
+        return width, (normal**2 - width**2) / (2 * TIE_WIDTH_SCALE**2) + 2 * np.log(root)
+
+
+def sample_importance(design: Design, pilot: Pilot, rng: np.random.Generator) -> Posterior | None:
     """Draw from the posterior, before any constraint. Return None if the weights are poor."""
-    precision = gram(pilot.matrix, pilot.curvature) + np.diag(pilot.extra_curvature)
-    stand_in = Quadratic(precision, pilot.gradient + precision @ pilot.vector)
-    gaussian = GaussianPosterior(stand_in, design, (TIE_WIDTH_SCALE,) if wins.ties else ())
-
-    wanted = design.options.total_draws
-    enough = max(wanted, _BATCH)
+    wins, wanted = Successes.of(design), design.options.total_draws
+    proposal, enough = _Proposal(design, wins, pilot), max(wanted, _BATCH)
     most = max(min(_MOST_PROPOSALS_PER_DRAW * enough, _MOST_NUMBERS // design.size), 2 * enough)
-    batches: list[Proposals] = []
+    batches: list[_Batch] = []
     with progress("Sampling", _DISTINCT * enough) as report:
         while len(batches) * _BATCH < most:
-            vectors, scales = gaussian.draw(_BATCH, rng)
-            batches.append((vectors, scales, _log_weights(vectors, wins, stand_in, pilot)))
-            log_weights = np.concatenate([batch[2] for batch in batches])
-            if not np.std(log_weights[np.isfinite(log_weights)]) < _MOST_LOG_WEIGHT_SD:
+            batches.append(proposal.draw(rng))
+            log_weights = np.concatenate([batch.log_weights for batch in batches])
+            middle, high = np.quantile(log_weights, [0.5, 0.84], method="nearest")
+            if not high - middle < _MOST_LOG_WEIGHT_SD:
                 return None
             weights, pareto_k = _smooth(log_weights)
             report(distinct := np.minimum(1, enough * weights).sum())
@@ -63,29 +111,16 @@ def sample_importance(
 
     # Systematic resampling leaves repeats side by side, where ArviZ's ESS sees them.
     picks = np.searchsorted(np.cumsum(weights), (np.arange(wanted) + rng.random()) / wanted)
-    picks = picks.clip(max=len(weights) - 1)
-    vectors = np.hstack([batch[0] for batch in batches]).take(picks, axis=1)
+    batch_of, place = np.divmod(picks.clip(max=len(weights) - 1), _BATCH)
+    chosen = [(batch, place[batch_of == number]) for number, batch in enumerate(batches)]
+    vectors = np.hstack([batch.vectors.take(at, axis=1) for batch, at in chosen])
     draws = design.split(vectors)
-    draws |= {name: np.concatenate([batch[1][name] for batch in batches])[picks] for name in scales}
+    for name in batches[0].scales:
+        draws[name] = np.concatenate([batch.scales[name][at] for batch, at in chosen])
     if wins.ties:
         draws["tie_width"] = vectors[-1].copy()
     facts = {"pareto_k": pareto_k}
     return Posterior(draws, design.labels, design.options.chains, "importance", facts=facts)
-
-
-def _log_weights(
-    vectors: np.ndarray, wins: Successes, stand_in: Quadratic, pilot: Pilot
-) -> np.ndarray:
-    """Weigh proposals, after turning their last element into a tie width in place."""
-    proposed = stand_in.shift @ vectors - np.sum(vectors * (stand_in.precision @ vectors), 0) / 2
-    if not wins.ties:
-        return wins.log_likelihood(vectors) - proposed
-    # With few ties the width is skewed like a Gamma variable, whose cube root is near Normal.
-    centre, normal = pilot.vector[-1], vectors[-1].copy()
-    root = np.clip(1 + (normal - centre) / (3 * centre), 1e-3, None)
-    vectors[-1] = centre * root**3
-    prior_ratio = (normal**2 - vectors[-1] ** 2) / (2 * TIE_WIDTH_SCALE**2)
-    return wins.log_likelihood(vectors) + prior_ratio + 2 * np.log(root) - proposed
 
 
 def _smooth(log_weights: np.ndarray) -> tuple[np.ndarray, float]:

@@ -12,13 +12,16 @@ from bayessport.ratings.design import Design, Effect
 from bayessport.ratings.encoding import team_position
 from bayessport.ratings.matchups import NOBODY, effect_name
 from bayessport.ratings.pilot import Pilot
-from bayessport.ratings.whitening import Whitening
 
 
 def build_model(design: Design, pilot: Pilot, term: Callable[[], Any] | None = None) -> pm.Model:
-    """Build the model. `term` is called inside it, and returns something to add to the edge."""
+    """Build the model. `term` is called inside it, and returns something to add to the edge.
+
+    Every number that depends on the games is ``pm.Data``, so that one compilation serves other
+    games too.
+    """
     coords = {str(labels.name): list(labels) for labels in design.labels.values()}
-    with pm.Model(coords=coords) as model:
+    with pm.Model(coords=coords, check_bounds=False) as model:
         effects = {each.name: _prior(each, design, pilot) for each in design.effects}
         _constrain(effects["rating"], design, model)
         edge = _edge(effects, design)
@@ -44,17 +47,29 @@ def reported_variables(design: Design) -> list[str]:
 
 def _prior(effect: Effect, design: Design, pilot: Pilot) -> Any:
     dims = None if effect.labels is None else str(effect.labels.name)
-    sd = pm.Data(f"{effect.name}_scale", effect.scale)
+    name = "strength" if effect.name == "rating" else effect.name
+    scale = pm.Data(f"{effect.name}_scale", effect.scale)
     if effect.pooled:
-        sd = pm.HalfNormal(effect.spread, sd)
-    elif effect.name != "rating":
-        return pm.Normal(effect.name, 0, sd, dims=dims)
-    if effect.name == "rating":
-        name, mean, groups = "strength", pm.Data("preseason", effect.mean), design.schedule.groups
+        spread, at = pm.HalfNormal(effect.spread, scale), design.slices[effect.name]
+        value = _pooled_normal(name, spread, pilot, at, dims)
     else:
-        name, mean, groups = effect.name, 0, np.zeros(effect.size, int)
-    whitening = Whitening(name, pilot, design.slices[effect.name], groups)
-    return pm.Normal(name, mean, sd, dims=dims, default_transform=whitening)
+        value = pm.Normal(name, 0, scale, dims=dims)
+    return value + pm.Data("preseason", effect.mean) if np.any(effect.mean) else value
+
+
+def _pooled_normal(name: str, spread: Any, pilot: Pilot, at: slice, dims: str | None) -> Any:
+    """Add ``name ~ Normal(0, spread)``, in coordinates that NUTS finds easy.
+
+    A centred prior mixes badly where data is thin and a non-centred one where it is rich, and a
+    league has teams of both kinds. So each level is measured from its rough posterior mean, in
+    its rough posterior sd, given the spread. The prior is the same whatever the pilot says.
+    """
+    evidence = pilot.vector * (pilot.information + pilot.prior_sd**-2)
+    guide = pm.Data(f"{name}_pilot", np.stack([pilot.information[at], evidence[at]]))
+    sd = (guide[0] + spread**-2) ** -0.5
+    mean = guide[1] * sd**2
+    standardised = pm.Normal(f"{name}_standardised", -mean / sd, spread / sd, dims=dims)
+    return pm.Deterministic(name, mean + sd * standardised, dims=dims)
 
 
 def _constrain(strength: Any, design: Design, model: pm.Model) -> None:
@@ -68,7 +83,7 @@ def _constrain(strength: Any, design: Design, model: pm.Model) -> None:
     if reference is None:
         origin = strength.mean()
     else:
-        origin = strength[pm.Data("reference", team_position(schedule.teams, reference))]
+        origin = strength[pm.Data("reference", np.int32(team_position(schedule.teams, reference)))]
     pm.Deterministic("rating", strength - origin, dims="team")
 
 

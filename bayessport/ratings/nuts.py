@@ -43,6 +43,7 @@ def sample_nuts(
         # A shared compilation remembers the labels of the model that it was made for.
         for dim in set(tree["posterior"].dims) & set(model.coords):
             tree["posterior"].coords[dim] = list(model.coords[dim] or ())
+        tree["posterior"] = tree["posterior"].to_dataset()[list(variables)]
         posterior = Posterior.from_tree(tree)
         hopeless = options.chains == 1 or options.total_draws < 2 * MIN_ESS
         if hopeless or diagnose(posterior, quick=True).converged:
@@ -55,7 +56,9 @@ def _compile(model: "pm.Model", variables: Sequence[str], structure: Hashable | 
 
     if structure is None:
         return nutpie.compile_pymc_model(model, var_names=variables)
-    sizes = tuple((dim, len(labels)) for dim, labels in model.coords.items() if labels)
+    kept = [*model.free_RVs, *(model[name] for name in variables)]
+    dims = [dim for each in kept for dim in model.named_vars_to_dims.get(each.name, ())]
+    sizes = tuple(len(model.coords[dim] or ()) for dim in dims)
     key = (structure, tuple(model.named_vars), tuple(variables), sizes)
     if key not in _COMPILED:
         _COMPILED[key] = nutpie.compile_pymc_model(model, var_names=variables)

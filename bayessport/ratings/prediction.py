@@ -1,15 +1,13 @@
 """Predictions for match-ups, averaged over posterior draws a block of games at a time."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from bayessport.core.progress import track
 from bayessport.core.summary import Interval, blocks
+from bayessport.core.threads import in_threads
 from bayessport.ratings.link import Link
 from bayessport.ratings.matchups import Matchups
 
@@ -40,20 +38,10 @@ class Predictor:
                 matchups.take(rows), None if spread is None else spread[rows], interval
             )
 
-        parts = self.in_blocks(summarize, len(matchups)) or [summarize(slice(0))]
+        slices = list(blocks(len(matchups), len(self.noise))) or [slice(0)]
+        parts = list(in_threads(summarize, slices, "Predicting"))
         table = pd.DataFrame({name: np.concatenate([p[name] for p in parts]) for name in parts[0]})
         return table.reindex(columns=list(dict.fromkeys([*COLUMNS, *table])))
-
-    def in_blocks[T](self, work: Callable[[slice], T], games: int) -> list[T]:
-        """Do `work` on cache-sized blocks of games, on all cores."""
-        slices = list(blocks(games, len(self.noise)))
-        if len(slices) <= 1:
-            return [work(rows) for rows in slices]
-        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-            try:
-                return list(track(pool.map(work, slices), "Predicting", len(slices)))
-            finally:
-                pool.shutdown(cancel_futures=True)
 
     def _summary(
         self, matchups: Matchups, spread: np.ndarray | None, interval: Interval

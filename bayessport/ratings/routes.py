@@ -8,15 +8,13 @@ from bayessport.ratings.design import Design
 from bayessport.ratings.encoding import team_position
 from bayessport.ratings.exact import sample_exact
 from bayessport.ratings.gaussian import is_tractable
-from bayessport.ratings.importance import is_promising, sample_importance
+from bayessport.ratings.importance import sample_importance
 from bayessport.ratings.link import Link, learn_result_link
 from bayessport.ratings.logistic import Successes
 from bayessport.ratings.nuts import sample_nuts
 from bayessport.ratings.pilot import Pilot, fit_pilot
 from bayessport.ratings.posterior import Posterior
 
-# The whitened coordinates start near the posterior, so a short warm-up is enough.
-_TUNE = 250
 # How many games show how unsure the ratings leave a typical edge.
 _SAMPLED_GAMES = 64
 
@@ -47,15 +45,13 @@ def _sample(design: Design, rng: np.random.Generator) -> Posterior:
         return sample_exact(design, rng)
     merged = design.merged()
     pilot = pilot_of(merged)
-    if fast and is_promising(design):
-        posterior = sample_importance(merged, Successes.of(merged), pilot, rng)
-        if posterior is not None:
-            return posterior
+    if fast and (posterior := sample_importance(merged, pilot, rng)) is not None:
+        return posterior
 
     from bayessport.ratings.model import build_model, reported_variables
 
     model, variables = build_model(merged, pilot), reported_variables(design)
-    return sample_nuts(model, variables, options, _TUNE, structure="static")
+    return sample_nuts(model, variables, options, structure="static")
 
 
 def _offset_groups(posterior: Posterior, design: Design, rng: np.random.Generator) -> Posterior:
