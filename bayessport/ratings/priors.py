@@ -20,6 +20,9 @@ NU_FLOOR, NU_SHAPE, NU_RATE = 2.0, 2.0, 0.1
 TIE_WIDTH_SCALE = 1.5
 # The margin model's home_offset ~ Normal(0, this * sigma).
 HOME_OFFSET_SHARE = 0.06
+# Over time, the logarithm of each scale of movement, and the log-odds of carryover, have Normal
+# priors with these standard deviations.
+LOG_SCALE_SD, CARRYOVER_LOGIT_SD = 0.8, 1.2
 
 # Default scales, as multiples of the root mean square margin, and in log-odds.
 _DEFAULTS = {
@@ -29,6 +32,13 @@ _DEFAULTS = {
     "covariate": {"margin": 0.5, "win": 0.75},
     "player_spread": {"margin": 0.25, "win": 0.4},
     "team_home_spread": {"margin": 0.1, "win": 0.2},
+    "drift": {"margin": 0.15, "win": 0.3},
+    "season_shift": {"margin": 0.18, "win": 0.3},
+    "home_drift": {"margin": 0.01, "win": 0.02},
+    "player_drift": {"margin": 0.08, "win": 0.15},
+    "newcomer_mean": {"margin": 0.5, "win": 1.0},
+    "newcomer_spread": {"margin": 0.4, "win": 0.7},
+    "experience": {"margin": 0.1, "win": 0.3},
 }
 _WIDENED = ("rating_spread", "home_advantage", "covariate")
 _WIDENING = {"margin": 50.0, "win": 6.0}
@@ -58,6 +68,19 @@ class Priors:
         Ratings are pooled around these values; teams left out are expected to be average.
     pooled : bool, default True
         If false, `rating_spread` is the standard deviation itself and is not learned.
+    drift, home_drift, player_drift : float, optional
+        For ratings over time, as are all below: the prior median of the standard deviation of
+        a year's drift in a rating, in home advantage, and in a player's effect.
+    carryover : float, default 0.75
+        Prior median of the share of a rating that lasts into the next season.
+    season_shift : float, optional
+        Prior median of the standard deviation of the change over an off-season.
+    newcomer_mean : float, optional
+        Prior standard deviation of the mean rating of teams that join after the first season.
+    newcomer_spread : float, optional
+        Prior median of the standard deviation of those teams' ratings.
+    experience : float, optional
+        Prior standard deviation of the gain per unit of ``log(1 + games played)``.
 
     Examples
     --------
@@ -73,6 +96,14 @@ class Priors:
     team_home_spread: float | None = None
     preseason: Mapping[str, float] = field(default_factory=dict)
     pooled: bool = True
+    drift: float | None = None
+    home_drift: float | None = None
+    player_drift: float | None = None
+    carryover: float = 0.75
+    season_shift: float | None = None
+    newcomer_mean: float | None = None
+    newcomer_spread: float | None = None
+    experience: float | None = None
 
     def __post_init__(self) -> None:
         for name in (each.name for each in fields(self) if each.default is None):
@@ -81,6 +112,9 @@ class Priors:
                 if scale <= 0:
                     raise InputError(f"Priors: {name} must be above zero, not {value!r}.")
                 object.__setattr__(self, name, scale)
+        object.__setattr__(self, "carryover", _number("carryover", self.carryover))
+        if not 0 < self.carryover < 1:
+            raise InputError(f"Priors: carryover must be between 0 and 1, not {self.carryover}.")
         expected = {
             str(team): _number(f"preseason[{team!r}]", value)
             for team, value in dict(self.preseason).items()

@@ -1,0 +1,1 @@
+"""Forecasting: backtests, their scores, and simulated seasons and brackets."""

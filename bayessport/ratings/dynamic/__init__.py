@@ -1,0 +1,1 @@
+"""Ratings that change over time: a state-space model, its filter and its fit."""

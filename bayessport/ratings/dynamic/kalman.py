@@ -1,0 +1,364 @@
+"""The Kalman filter and smoother, on arrays.
+
+Each *effect* (a team, a player, home advantage, a coefficient) follows a Gaussian process of its
+own, and each *row* (a game, or a question about one) is a weighted sum ``eta = z . x`` of a few
+effects at one time. With ``c = P z``, a result with predictive log density ``L(mean of eta)`` gives
+
+    mean += c L'        P -= c c' (-L'')
+
+which is exact for a Normal margin, and matches two moments for any other likelihood.
+
+Three things make it fast. An effect is moved forward in time only when a row uses it. The
+covariance ``P`` has *slots*, and an effect that is not needed again hands its slot on. Updates
+to ``P`` wait until a block of them can go through one matrix product. An effect without a slot
+keeps only its own variance.
+"""
+
+import math
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+NORMAL, STUDENT, LOGIT = range(3)
+
+_kernel = numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+_inline = numba.njit(inline="always")
+
+# The positive half of a Gauss-Hermite rule.
+_NODES, _WEIGHTS = (half[6:].copy() for half in np.polynomial.hermite_e.hermegauss(12))
+_WEIGHTS /= 2 * _WEIGHTS.sum()
+
+
+class Rows(NamedTuple):
+    """Rows in time order. Row i uses the entries from ``starts[i]`` to ``starts[i + 1]``."""
+
+    starts: np.ndarray
+    effect: np.ndarray
+    loading: np.ndarray
+    day: np.ndarray
+    observed: np.ndarray
+    weight: np.ndarray  # Zero for a question, which changes nothing.
+
+
+class Dynamics(NamedTuple):
+    """How effects move and games are played. The first three have one value per kind of effect."""
+
+    daily_variance: np.ndarray
+    carryover: np.ndarray
+    break_variance: np.ndarray
+    kind: np.ndarray
+    breaks: np.ndarray  # The days on which seasons start, then infinity.
+    likelihood: int
+    sigma: float
+    shape: float  # Student's degrees of freedom, or the ordered logit's cut point.
+
+
+class State(NamedTuple):
+    """What is known. Each effect is as of its own `day`, the last on which a row used it."""
+
+    mean: np.ndarray
+    variance: np.ndarray
+    day: np.ndarray
+    occupant: np.ndarray  # The effect in each slot, or -1.
+    covariance: np.ndarray
+
+
+class Trace(NamedTuple):
+    """What the filter saw. The last three are for the smoother, and may be empty."""
+
+    eta_mean: np.ndarray
+    eta_variance: np.ndarray
+    log_density: np.ndarray
+    slope: np.ndarray
+    curvature: np.ndarray
+    gain: np.ndarray  # c, per row and slot.
+    own_gain: np.ndarray  # c, per entry whose effect has no slot.
+    kept: np.ndarray  # Per entry: the share of its slot's past that carried over.
+
+
+def empty_trace(rows: Rows, slots: int | None = None) -> Trace:
+    """Allocate a trace, with room for the smoother if the number of `slots` is given."""
+    count, entries = len(rows.day), 0 if slots is None else len(rows.effect)
+    gain = np.zeros((0, 0) if slots is None else (count, slots), dtype=np.float32)
+    return Trace(*np.zeros((5, count)), gain, *np.zeros((2, entries)))  # type: ignore[call-arg]
+
+
+@_kernel
+def run_filter(
+    rows: Rows, first: int, stop: int, slot: np.ndarray, model: Dynamics, state: State, trace: Trace
+) -> None:
+    """Take in the rows from `first` to `stop`, changing `state` and filling `trace`."""
+    starts, effect, loading, days, observed, weight = rows
+    daily_variance, carryover, break_variance, kind, breaks, likelihood, sigma, shape = model
+    mean, variance, last_day, occupant, covariance = state
+    slots, recording = len(occupant), len(trace.kept) > 0
+    block = 8 if slots < 96 else 32
+    # The true covariance is `covariance - gains' scaled`, over the updates still waiting.
+    gains, scaled = np.zeros((block, slots)), np.zeros((block, slots))
+    product, slot_mean = np.empty((slots, slots)), np.zeros(slots)
+    for s in range(slots):
+        if occupant[s] >= 0:
+            slot_mean[s] = mean[occupant[s]]
+    waiting = season = 0
+
+    for row in range(first, stop):
+        day, begin, end = days[row], starts[row], starts[row + 1]
+        while breaks[season] <= day:
+            season += 1
+
+        for entry in range(begin, end):
+            e = effect[entry]
+            s, k = slot[e], kind[e]
+            kept, added = _move(
+                last_day[e], day, breaks, season, daily_variance[k], carryover[k], break_variance[k]
+            )
+            last_day[e] = max(day, last_day[e])
+            if s >= 0 and occupant[s] == e:
+                slot_mean[s] *= kept
+            else:
+                mean[e] *= kept
+                variance[e] = kept**2 * variance[e] + added
+                if s >= 0:
+                    leaving = occupant[s]
+                    if leaving >= 0:
+                        mean[leaving], variance[leaving] = slot_mean[s], covariance[s, s]
+                        for u in range(waiting):
+                            variance[leaving] -= gains[u, s] * scaled[u, s]
+                    occupant[s], slot_mean[s], kept, added = e, mean[e], 0.0, variance[e]
+            if s >= 0:
+                if kept != 1.0:
+                    _scale_slot(covariance, s, kept)
+                    for u in range(waiting):
+                        gains[u, s] *= kept
+                        scaled[u, s] *= kept
+                covariance[s, s] += added
+            if recording:
+                trace.kept[entry] = kept
+
+        for j in range(slots):
+            gains[waiting, j] = 0.0
+        for entry in range(begin, end):
+            s, z = slot[effect[entry]], loading[entry]
+            if s >= 0:
+                for j in range(slots):
+                    gains[waiting, j] += z * covariance[s, j]
+        for u in range(waiting):
+            overlap = 0.0
+            for entry in range(begin, end):
+                if slot[effect[entry]] >= 0:
+                    overlap += loading[entry] * scaled[u, slot[effect[entry]]]
+            for j in range(slots):
+                gains[waiting, j] -= overlap * gains[u, j]
+        eta = spread = 0.0
+        for entry in range(begin, end):
+            e, z = effect[entry], loading[entry]
+            eta += z * (slot_mean[slot[e]] if slot[e] >= 0 else mean[e])
+            spread += z * (gains[waiting, slot[e]] if slot[e] >= 0 else z * variance[e])
+        trace.eta_mean[row], trace.eta_variance[row] = eta, spread
+        if weight[row] == 0:
+            continue
+
+        density, slope, curvature = _predictive(
+            likelihood, sigma, shape, observed[row], weight[row], eta, spread
+        )
+        trace.log_density[row], trace.slope[row], trace.curvature[row] = density, slope, curvature
+        for entry in range(begin, end):
+            e = effect[entry]
+            if slot[e] < 0:
+                own = loading[entry] * variance[e]
+                mean[e] += own * slope
+                variance[e] -= own**2 * curvature
+                if recording:
+                    trace.own_gain[entry] = own
+        for j in range(slots):
+            slot_mean[j] += gains[waiting, j] * slope
+            scaled[waiting, j] = gains[waiting, j] * curvature
+        if recording:
+            for j in range(slots):
+                trace.gain[row, j] = gains[waiting, j]
+        if slots:
+            waiting += 1
+        if waiting == block:
+            _apply_updates(covariance, gains, scaled, waiting, product)
+            waiting = 0
+
+    if waiting:
+        _apply_updates(covariance, gains, scaled, waiting, product)
+    for s in range(slots):
+        if occupant[s] >= 0:
+            mean[occupant[s]], variance[occupant[s]] = slot_mean[s], covariance[s, s]
+
+
+@_inline
+def _move(
+    since: float,
+    until: float,
+    breaks: np.ndarray,
+    season: int,
+    daily_variance: float,
+    carryover: float,
+    break_variance: float,
+) -> tuple[float, float]:
+    """Return ``kept, added`` in ``x(until) = kept * x(since) + Normal(0, variance=added)``.
+
+    `season` counts the breaks up to `until`.
+    """
+    kept, added, first = 1.0, 0.0, season
+    while first > 0 and breaks[first - 1] > since:
+        first -= 1
+    for b in range(first, season):
+        added = carryover**2 * (added + daily_variance * (breaks[b] - since)) + break_variance
+        kept, since = kept * carryover, breaks[b]
+    return kept, added + daily_variance * max(until - since, 0.0)
+
+
+@_kernel
+def moves(
+    since: np.ndarray, until: np.ndarray, breaks: np.ndarray, motion: np.ndarray
+) -> np.ndarray:
+    """Return ``kept, added`` for each span of days and each draw.
+
+    `motion` holds the draws of the daily variance, the carryover and the variance of a break.
+    """
+    result = np.empty((2, len(since), motion.shape[1]))
+    for span in range(len(since)):
+        season = 0
+        while breaks[season] <= until[span]:
+            season += 1
+        for d in range(motion.shape[1]):
+            result[0, span, d], result[1, span, d] = _move(
+                since[span], until[span], breaks, season, motion[0, d], motion[1, d], motion[2, d]
+            )
+    return result
+
+
+@_kernel
+def _apply_updates(
+    covariance: np.ndarray, gains: np.ndarray, scaled: np.ndarray, count: int, product: np.ndarray
+) -> None:
+    np.dot(gains[:count].T, scaled[:count], product)
+    for i in range(len(covariance)):
+        for j in range(len(covariance)):
+            covariance[i, j] -= product[i, j]
+
+
+@_kernel
+def _scale_slot(matrix: np.ndarray, s: int, factor: float) -> None:
+    for j in range(len(matrix)):
+        matrix[s, j] *= factor
+        matrix[j, s] *= factor
+
+
+@_kernel
+def _predictive(
+    likelihood: int, sigma: float, shape: float, y: float, weight: float, eta: float, spread: float
+) -> tuple[float, float, float]:
+    """Return a result's log density ``L``, ``L'`` and ``-L''``, for ``eta ~ N(eta, spread)``.
+
+    The likelihood is raised to the power `weight`.
+    """
+    if likelihood == NORMAL:
+        total = spread + sigma**2 / weight
+        density = -0.5 * (math.log(2 * math.pi * weight * total) + (y - eta) ** 2 / total)
+        if weight != 1.0:
+            density += (1 - weight) * math.log(math.sqrt(2 * math.pi) * sigma)
+        return density, (y - eta) / total, 1 / total
+
+    sd = math.sqrt(max(spread, 1e-12 * sigma**2))
+    odds, cut = (math.exp(eta), math.exp(shape)) if likelihood == LOGIT else (1.0, 1.0)
+    mass, first, second = 1e-300, 0.0, 0.0
+    for node in range(len(_NODES)):
+        x = _NODES[node]
+        if likelihood == LOGIT:
+            tilt = math.exp(min(sd * x, 200.0))
+            above, below = _ordered_logit(y, odds * tilt, cut), _ordered_logit(y, odds / tilt, cut)
+        else:
+            above = _student((y - eta - sd * x) / sigma, shape)
+            below = _student((y - eta + sd * x) / sigma, shape)
+        if weight != 1.0:
+            above, below = above**weight, below**weight
+        mass += _WEIGHTS[node] * (above + below)
+        first += _WEIGHTS[node] * (above - below) * x
+        second += _WEIGHTS[node] * (above + below) * x**2
+    shift, density = first / mass, math.log(mass)
+    if likelihood == STUDENT:
+        constant = math.lgamma((shape + 1) / 2) - math.lgamma(shape / 2)
+        density += weight * (constant - math.log(math.sqrt(math.pi * shape) * sigma))
+    return density, shift / sd, (1 - second / mass + shift**2) / sd**2
+
+
+@_inline
+def _ordered_logit(result: float, odds: float, cut: float) -> float:
+    if result == 1:
+        return odds / (odds + cut)
+    if result == 0:
+        return 1 / (1 + odds * cut)
+    if cut == 1:  # The first tie in a league that was fitted without any: half a win.
+        return math.sqrt(odds) / (1 + odds)
+    return odds * (cut**2 - 1) / ((odds + cut) * (1 + odds * cut))
+
+
+@_inline
+def _student(residual: float, freedom: float) -> float:
+    return (1 + residual**2 / freedom) ** (-(freedom + 1) / 2)
+
+
+class Hindsight(NamedTuple):
+    """What later rows say: the smoothed state is ``mean + P pull`` and ``P - P information P``."""
+
+    pull: np.ndarray
+    information: np.ndarray
+    own_pull: np.ndarray  # For effects without a slot.
+    own_information: np.ndarray
+
+
+@_kernel
+def run_smoother(
+    rows: Rows, first: int, stop: int, slot: np.ndarray, trace: Trace, later: Hindsight
+) -> None:
+    """Carry `later` back from `stop` to `first` (the Bryson-Frazier smoother)."""
+    starts, effect, loading = rows.starts, rows.effect, rows.loading
+    pull, information, own_pull, own_information = later
+    slots = len(pull)
+    gain, informed = np.zeros(slots), np.zeros(slots)
+    for row in range(stop - 1, first - 1, -1):
+        begin, end, curvature = starts[row], starts[row + 1], trace.curvature[row]
+        if rows.weight[row] != 0:
+            pulled = explained = 0.0
+            for j in range(slots):
+                gain[j] = trace.gain[row, j]
+            if slots:
+                np.dot(information, gain, informed)
+            for j in range(slots):
+                pulled += gain[j] * pull[j]
+                explained += gain[j] * informed[j]
+            for entry in range(begin, end):
+                pulled += trace.own_gain[entry] * own_pull[effect[entry]]
+                explained += trace.own_gain[entry] ** 2 * own_information[effect[entry]]
+            surprise = trace.slope[row] - curvature * pulled
+            precision = curvature + curvature**2 * explained
+            for entry in range(begin, end):
+                e, z = effect[entry], loading[entry]
+                s = slot[e]
+                if s < 0:
+                    own_pull[e] += z * surprise
+                    own_information[e] *= 1 - 2 * curvature * z * trace.own_gain[entry]
+                    own_information[e] += z**2 * precision
+                    continue
+                pull[s] += z * surprise
+                for j in range(slots):
+                    information[s, j] -= curvature * z * informed[j]
+                    information[j, s] -= curvature * z * informed[j]
+                for other in range(begin, end):
+                    if slot[effect[other]] >= 0:
+                        information[s, slot[effect[other]]] += z * loading[other] * precision
+
+        for entry in range(begin, end):
+            e, kept = effect[entry], trace.kept[entry]
+            if slot[e] < 0:
+                own_pull[e] *= kept
+                own_information[e] *= kept**2
+            elif kept != 1.0:
+                pull[slot[e]] *= kept
+                _scale_slot(information, slot[e], kept)

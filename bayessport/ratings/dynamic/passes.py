@@ -1,0 +1,85 @@
+"""Passes of the filter over a league: which effects get slots, and resuming an earlier pass."""
+
+import heapq
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from bayessport.ratings.dynamic.assumptions import Values
+from bayessport.ratings.dynamic.kalman import Rows, State, Trace, empty_trace, run_filter
+from bayessport.ratings.dynamic.league import League
+
+# Which covariances a pass keeps. "needed" keeps an effect until its last row, which gives the
+# same likelihood and edges as keeping it for ever. "kept" also keeps what today's table needs.
+type Memory = Literal["none", "needed", "kept"]
+
+# A "kept" pass gives up no slot until it has this many, nor one that was used in the last days.
+_ROOMY_SLOTS, _RECENT_DAYS = 400, 730
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    """Where a pass over `league` ended."""
+
+    league: League
+    state: State
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Rows to filter, and the slot of each effect, or -1."""
+
+    league: League
+    rows: Rows
+    slot: np.ndarray
+    # For a pass that resumes: the new positions of the earlier league's effects.
+    moved: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, league: League, rows: Rows, memory: Memory, after: Bookmark | None = None) -> Self:
+        """Plan a pass. Every pass that follows the plan must resume as `after` does."""
+        moved = None if after is None else after.league.positions_in(league)
+        slot = np.full(len(league.kind), -1)
+        if memory == "none":
+            return cls(league, rows, slot, moved)
+
+        first, last = np.full(len(slot), np.inf), np.full(len(slot), -np.inf)
+        if after is not None and moved is not None:
+            held = after.state.occupant
+            slot[moved[held]], last[moved[held]] = np.arange(len(held)), after.state.day[held]
+        days = np.repeat(rows.day, np.diff(rows.starts))
+        np.minimum.at(first, rows.effect, days)
+        np.maximum.at(last, rows.effect, days)
+        roomy, rest = (_ROOMY_SLOTS, _RECENT_DAYS) if memory == "kept" else (0, 0)
+        taken = sorted((last[effect], slot[effect]) for effect in np.flatnonzero(slot >= 0))
+        waiting = np.flatnonzero((slot < 0) & np.isfinite(first))
+        for effect in waiting[np.argsort(first[waiting], kind="stable")]:
+            reuse = len(taken) > roomy and taken[0][0] + rest < first[effect]
+            slot[effect] = heapq.heappop(taken)[1] if reuse else len(taken)
+            heapq.heappush(taken, (last[effect], slot[effect]))
+        return cls(league, rows, slot, moved)
+
+    @property
+    def slots(self) -> int:
+        """The size of the covariance matrix."""
+        return int(self.slot.max()) + 1
+
+    @property
+    def seconds(self) -> float:
+        """A pass's rough cost. It is counted, not timed, so that routes never depend on load."""
+        return len(self.rows.day) * (150 + 6 * self.slots + 0.06 * self.slots**2) * 1e-9
+
+    def run(self, values: Values, after: Bookmark | None = None) -> tuple[State, Trace]:
+        """Filter the rows for one set of scales."""
+        state, trace = self.league.prior_state(values, self.slots), empty_trace(self.rows)
+        if after is not None and self.moved is not None:
+            earlier, held = after.state, len(after.state.occupant)
+            played = np.flatnonzero(after.league.has_played)
+            for now, before in zip(state[:3], earlier[:3], strict=True):
+                now[self.moved[played]] = before[played]
+            state.occupant[:held] = self.moved[earlier.occupant]
+            state.covariance[:held, :held] = earlier.covariance
+        model = self.league.dynamics(values)
+        run_filter(self.rows, 0, len(self.rows.day), self.slot, model, state, trace)
+        return state, trace
