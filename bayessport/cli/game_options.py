@@ -1,9 +1,7 @@
 """Game files and the options for reading them, for every command that takes games."""
 
-import functools
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -20,7 +18,7 @@ def _option(help: str, metavar: str, *names: str) -> Any:
 
 @dataclass(frozen=True)
 class GameFiles:
-    """What the user typed. Each field is one of the command's parameters."""
+    """What the user typed. `with_option_groups` makes each field a parameter of the command."""
 
     files: Annotated[
         list[str], Argument(help="Game files or URLs, or - for standard input.", metavar="FILES")
@@ -55,24 +53,16 @@ class GameFiles:
             since=self.since,
             until=self.until,
             as_of=self.as_of,
-            columns=dict(_split("--column", "ROLE=COLUMN", each) for each in self.column or []),
             **self._shared(),
         )
 
     def read_fixtures(self, source: Any, neutral: bool = False) -> "pd.DataFrame":
-        """Read match-ups with the games' aliases, and with their columns if need be."""
+        """Read match-ups with the games' aliases, and those of their columns that it has."""
         from bayessport.readers.games import read_fixtures
-        from bayessport.readers.table import read_table
 
-        columns = dict(_split("--column", "ROLE=COLUMN", each) for each in self.column or [])
-        if columns and str(source) != "-":
-            found = read_table(source, expect=columns.values(), encoding=self.encoding).find
-            columns = {role: column for role, column in columns.items() if found(column)}
-        return read_fixtures(source, neutral=neutral, columns=columns, **self._shared())
+        return read_fixtures(source, neutral=neutral, **self._shared())
 
     def _shared(self) -> dict[str, Any]:
-        from pathlib import Path
-
         from bayessport.readers.teams import read_aliases
 
         aliases: dict[str, str] = {}
@@ -81,7 +71,12 @@ class GameFiles:
                 aliases |= read_aliases(each)
             else:
                 aliases |= [_split("--alias", "OLD=NEW or a file", each)]
-        return {"aliases": aliases or None, "day_first": self.day_first, "encoding": self.encoding}
+        return {
+            "aliases": aliases or None,
+            "columns": dict(_split("--column", "ROLE=COLUMN", each) for each in self.column or []),
+            "day_first": self.day_first,
+            "encoding": self.encoding,
+        }
 
 
 def _split(option: str, form: str, text: str) -> tuple[str, str]:
@@ -89,22 +84,3 @@ def _split(option: str, form: str, text: str) -> tuple[str, str]:
     if not (left and right):
         raise InputError(f"{option} takes {form}, not {text!r}.")
     return left, right
-
-
-def with_game_files(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's first parameter, a `GameFiles`, by the files and their options.
-
-    Put it under ``@app.command()``.
-    """
-    first, *own = inspect.signature(command, eval_str=True).parameters.values()
-    files, *options = inspect.signature(GameFiles).parameters.values()
-
-    @functools.wraps(command)
-    def run(**typed: Any) -> None:
-        games = GameFiles(**{each.name: typed.pop(each.name) for each in (files, *options)})
-        command(**{first.name: games}, **typed)
-
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (files, *own, *options)]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run

@@ -67,7 +67,9 @@ def write_text(table: pd.DataFrame, file: TextIO, title: str | None, keys: int) 
     if title:
         console.print(Text(printable(title), style="italic"))
     for number, block in enumerate(_blocks(widths, keys or _leading_names(table), room)):
-        lines = (_GAP.join(row).rstrip() for row in zip(*(columns[at] for at in block), strict=True))
+        lines = (
+            _GAP.join(row).rstrip() for row in zip(*(columns[at] for at in block), strict=True)
+        )
         console.print(Text("\n" * bool(number) + next(lines, ""), style="bold"))
         console.print(Text(_GAP.join(rule * widths[at] for at in block), style="dim"))
         file.writelines(f"{line}\n" for line in lines)
@@ -83,7 +85,10 @@ def _blocks(widths: list[int], keys: int, room: float) -> Iterator[list[int]]:
     """Group columns to fit `room`, with the first `keys` of them in every group."""
     repeated = block = list(range(min(keys, len(widths))))
     for at in range(keys, len(widths)):
-        if block != repeated and sum(widths[each] + len(_GAP) for each in block) + widths[at] > room:
+        if (
+            block != repeated
+            and sum(widths[each] + len(_GAP) for each in block) + widths[at] > room
+        ):
             yield block
             block = repeated
         block = [*block, at]

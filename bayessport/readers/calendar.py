@@ -12,6 +12,7 @@ import pandas as pd
 from bayessport.core.errors import InputError, name_some
 from bayessport.readers.cells import BadCell, cell_text
 from bayessport.readers.dates import DATE_TYPE, NoYear, UnsettledOrder, parse_dates
+from bayessport.readers.layouts import Layout
 from bayessport.readers.roles import Roles
 from bayessport.readers.table import Table
 
@@ -21,15 +22,16 @@ type Seasons = int | str | Iterable[int | str]
 # Games that span more days than this are of several seasons.
 _SEASON_DAYS = 400
 _DAY = np.timedelta64(1, "D")
+_DATE_PARTS = ("year", "month", "day")
 _OUTCOME_COLUMNS = ("home_score", "away_score", "result", "margin", "result_source")
 
 
 def read_dates(
-    table: Table, roles: Roles, day_first: bool | None, needed: bool
-) -> tuple[np.ndarray, list[str], str | None]:
-    """Return the dates, the columns that they replace, and why they are absent if unreadable.
+    table: Table, roles: Roles, day_first: bool | None
+) -> tuple[np.ndarray, list[str], InputError | None]:
+    """Return the dates, the columns that they replace, and the reason if they were not read.
 
-    Dates with no year, or no settled order, are left out rather than guessed, unless `needed`.
+    Dates with no year, or no settled order, are never guessed. The caller may do without them.
     """
     undated = np.full(len(table), np.datetime64("NaT", "us"))
     if label := roles.get("date"):
@@ -37,11 +39,11 @@ def read_dates(
         try:
             return table.dates(label, day_first=day_first, usually_day_first=usual), [label], None
         except InputError as error:
-            if needed or not _can_do_without(table, label, error.__cause__):
+            if not _can_do_without(table, label, error.__cause__):
                 raise
-            return undated, [], f"Dates were not read: {str(error).removesuffix('.')}"
-    if roles.get("year") and roles.get("month") and roles.get("day"):
-        return _from_parts(table, *(roles.labels[part] for part in ("year", "month", "day")))
+            return undated, [], error
+    if all(map(roles.get, _DATE_PARTS)):
+        return _from_parts(table, *(roles.labels[part] for part in _DATE_PARTS)), [], None
     if (season := roles.get("season")) and (day := roles.get("day_number")):
         return _from_day_number(table, season, day), [], None
     return undated, [], None
@@ -55,11 +57,12 @@ def _can_do_without(table: Table, label: str, cause: BaseException | None) -> bo
     return all((dates.max() - dates.min()).days <= _SEASON_DAYS for dates in readings)
 
 
-def _from_parts(table: Table, year: str, month: str, day: str) -> tuple[np.ndarray, list, None]:
-    text = table.text(year) + "-" + table.text(month) + "-" + table.text(day)
-    padded = text.str.replace(r"-(\d)\b", r"-0\1", regex=True)
-    joined = Table(table.name, padded.to_frame(day))
-    return joined.dates(day), [], None
+def _from_parts(table: Table, year: str, month: str, day: str) -> np.ndarray:
+    years, months, days = (table.text(label) for label in (year, month, day))
+    # "Day" may be a weekday, and then there is no date.
+    dated = days.str.isdigit() & (years != "") & (months != "")
+    text = (years + "-" + months.str.zfill(2) + "-" + days.str.zfill(2)).where(dated, "")
+    return Table(table.name, text.to_frame(day)).dates(day)
 
 
 def _from_day_number(table: Table, season: str, day: str) -> np.ndarray:
@@ -72,21 +75,29 @@ def _from_day_number(table: Table, season: str, day: str) -> np.ndarray:
     return (zero + days * _DAY).astype(DATE_TYPE)
 
 
-def implied_seasons(dates: np.ndarray, shift: int) -> np.ndarray | None:
-    """Name seasons by the year that is `shift` months from their games' dates."""
-    known = dates[~np.isnat(dates)]
-    if not len(known):
+def implied_seasons(table: Table, layout: Layout, dates: np.ndarray) -> np.ndarray | None:
+    """Name seasons as the publisher does, where that can be told."""
+    if layout.season_prefix and (label := table.find(layout.season_prefix)):
+        years = table.parse(label, lambda texts: np.array(list(map(_leading_year, texts))))
+    elif layout.season_shift is not None:
+        years = _shifted_years(pd.DatetimeIndex(dates), layout.season_shift)
+    else:
         return None
-    if known.max() - known.min() <= _SEASON_DAYS * _DAY:
-        # One season, which may have run late, as in 2020.
-        dates = np.full(len(dates), known.min())
-    elif shift < 0:
-        shift = min(shift, -6)  # Over many seasons, their ends must fall in the right year too.
-    elif shift == 1:
-        dates, shift = dates + 7 * _DAY, 0  # A tour's year opens in the last days of December.
-    years = (dates.astype("datetime64[M]") + np.timedelta64(shift, "M")).astype("datetime64[Y]")
-    numbers = years.astype(np.int64) + 1970
-    return np.where(np.isnat(dates), np.nan, numbers) if np.isnat(dates).any() else numbers
+    unknown = np.isnan(years)
+    return None if unknown.all() else years if unknown.any() else years.astype(np.int64)
+
+
+def _leading_year(text: str) -> float:
+    return float(text[:4]) if re.match(r"[12]\d{3}", text) else np.nan
+
+
+def _shifted_years(dates: pd.DatetimeIndex, shift: int) -> np.ndarray:
+    if shift > 0 and 7 in dates.month and not dates.month.isin([11, 12, 1, 2]).any():
+        shift = 0  # A summer league, such as the WNBA.
+    years = (dates.year + (dates.month - 1 + shift) // 12).to_numpy(dtype=float)
+    # The seasons that were halted in March 2020 ended that summer and autumn.
+    late = (dates >= "2020-07-01") & (dates < ("2020-08-03" if shift < 0 else "2020-10-15"))
+    return np.where(late, 2019 if shift < 0 else 2020, years)
 
 
 @dataclass(frozen=True)
@@ -108,8 +119,10 @@ class Selection:
         day_first: bool | None,
     ) -> "Selection":
         """Check the user's options."""
-        several = isinstance(season, Iterable) and not isinstance(season, str)
-        seasons = None if season is None else list(map(cell_text, season if several else [season]))  # type: ignore[arg-type]
+        listed = (
+            season if isinstance(season, Iterable) and not isinstance(season, str) else [season]
+        )
+        seasons = None if season is None else list(map(cell_text, listed))
         return cls(
             seasons,
             None if since is None else _period("since", since, day_first)[0],
@@ -122,7 +135,9 @@ class Selection:
         """Whether any option goes by date."""
         return any(bound is not None for bound in (self.start, self.end, self.cutoff))
 
-    def apply(self, games: pd.DataFrame, left_out: Counter[str], remarks: list[str]) -> pd.DataFrame:
+    def apply(
+        self, games: pd.DataFrame, left_out: Counter[str], remarks: list[str]
+    ) -> pd.DataFrame:
         """Select games, and record what that leaves out."""
         if self.seasons is not None:
             chosen = _in_seasons(games, self.seasons, remarks)

@@ -19,14 +19,16 @@ _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 _SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 _FLAGS = {
-    **dict.fromkeys(["1", "1.0", "1,0", "true", "t", "yes", "y", "x", "on", "\u2713"], True),
+    **dict.fromkeys(
+        ["1", "1.0", "1,0", "true", "t", "yes", "y", "x", "on", "\u2713", "neutral"], True
+    ),
     **dict.fromkeys(["wahr", "vrai", "verdadero", "ja", "oui", "si", "s\u00ed"], True),
     **dict.fromkeys(["0", "0.0", "0,0", "false", "f", "no", "n", "off", *MISSING], False),
     **dict.fromkeys(["falsch", "faux", "falso", "nein", "non"], False),
 }
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad"))
-_SIGNS = str.maketrans(dict.fromkeys(DASHES, "-"))
-_SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '\u2019](?=\d{3}(?!\d))")
+_PUNCTUATION = str.maketrans(DASHES + "\u2018\u2019\u201c\u201d", "-" * len(DASHES) + "''\"\"")
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '](?=\d{3}(?!\d))")
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER = {
     point: re.compile(
@@ -36,7 +38,7 @@ _NUMBER = {
 }
 
 
-class BadCell(ValueError):  # noqa: N818
+class BadCell(ValueError):
     """A value that cannot be read. The table that holds it adds the file, row and column."""
 
     def __init__(self, index: int, problem: str) -> None:
@@ -81,6 +83,24 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
 
 
+def name_key(name: str) -> str:
+    r"""Reduce a name to what does not vary with letter case or a word processor's punctuation.
+
+    Examples
+    --------
+    >>> name_key("ST. MARY\u2019S") == name_key("St. Mary's")
+    True
+    """
+    if not name.isascii():
+        name = unicodedata.normalize("NFKC", name.translate(_PUNCTUATION))
+    return name.casefold()
+
+
+def matching(pattern: str, texts: Sequence[str]) -> np.ndarray:
+    """Mark the texts that `pattern` matches whole."""
+    return np.array(list(map(bool, map(re.compile(pattern).fullmatch, texts))), dtype=bool)
+
+
 def parse_flags(texts: Sequence[str]) -> np.ndarray:
     """Read yes and no in their usual spellings. An empty cell is no."""
     flags = [_FLAGS.get(text.casefold()) for text in texts]
@@ -100,7 +120,7 @@ def parse_numbers(texts: Sequence[str], separator: str | None = None) -> np.ndar
     [2.5, 1200.0]
     """
     filled = {
-        index: _SPACED_THOUSANDS.sub("", text.translate(_SIGNS))
+        index: _SPACED_THOUSANDS.sub("", name_key(text))
         for index, text in enumerate(texts)
         if text.casefold() not in MISSING
     }

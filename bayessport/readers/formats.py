@@ -23,11 +23,11 @@ _REFUSED = {
 def read_content(
     name: str, content: bytes, wanted: Wanted, encoding: str | None
 ) -> tuple[pd.DataFrame, str | None]:
-    """Return a file's cells, indexed by row number, and its separator if it has one."""
+    """Return a file's cells, indexed by row number, and `Table.separator`."""
     if content.startswith(b"PAR1"):
         return _read_parquet(name, content, wanted), None
     if content.startswith(b"PK\x03\x04"):
-        return _read_workbook(name, content, wanted), None
+        return _read_workbook(name, content, wanted), ""
     if content[:4] in _REFUSED:
         raise InputError(f"{name} is {_REFUSED[content[:4]]}.")
     content = as_utf8(name, content, encoding)

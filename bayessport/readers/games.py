@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import is_quiet, note
 from bayessport.readers import layouts, sides
 from bayessport.readers.calendar import Seasons, Selection, When
+from bayessport.readers.cells import name_key
 from bayessport.readers.listing import Listing, list_fixtures, list_games
 from bayessport.readers.repeats import find_repeats
 from bayessport.readers.results import has_results
@@ -76,18 +78,16 @@ def read_games(
         return selection.apply(source, Counter(), []).reset_index(drop=True)
 
     renames, roster, listings, no_results = read_aliases(aliases), Roster(), [], []
-    # Undated games from one file could not be placed among another's.
-    needs_dates = selection.needs_dates or selection.seasons is not None or _several(source)
     for table, roles in _recognised(source, columns, encoding):
         if not has_results(roles):
             scores = [f"{side}_score" for side in roles.layout.sides]
             no_results.append(unrecognised(table, "the results", scores))
-        listings.append(list_games(_with_index(table), roles, roster, day_first, needs_dates))
+        listings.append(list_games(_with_index(table), roles, roster, day_first))
     if len(no_results) == len(listings):
         raise no_results[0]
 
     left_out: Counter[str] = sum((each.left_out for each in listings), Counter())
-    remarks = [remark for each in listings for remark in each.remarks]
+    remarks = _remarks(listings, needs_dates=selection.needs_dates)
     games, names, swapped = _joined(listings, roster, renames, remarks)
     if (repeats := find_repeats(games, listings, swapped, left_out)).any():
         games = games[~repeats]
@@ -116,7 +116,7 @@ def read_fixtures(
     Parameters
     ----------
     source, aliases, columns, day_first, encoding
-        As in `read_games`.
+        As in `read_games`, except that the source need not have all of `columns`.
     neutral : bool
         Whether the games are at neutral sites, where the source does not say.
 
@@ -137,9 +137,9 @@ def read_fixtures(
     roster = Roster()
     listings = [
         list_fixtures(table, roles, roster, day_first, neutral)
-        for table, roles in _recognised(source, columns, encoding)
+        for table, roles in _recognised(source, columns, encoding, strict=False)
     ]
-    remarks = [remark for each in listings for remark in each.remarks]
+    remarks = _remarks(listings, needs_dates=False)
     games, names, _ = _joined(listings, roster, read_aliases(aliases), [])
     if games.empty:
         raise InputError(f"{_named(listings)} has no games.")
@@ -152,19 +152,29 @@ def read_fixtures(
     return games.set_axis(listings[0].games.index)
 
 
-def _several(source: Sources) -> bool:
-    return isinstance(source, list | tuple) and len(source) > 1
+def _remarks(listings: list[Listing], needs_dates: bool) -> list[str]:
+    remarks = [remark for each in listings for remark in each.remarks]
+    if undated := next((each.undated for each in listings if each.undated), None):
+        # Undated games could not be placed among dated ones.
+        if needs_dates or any(each.games["date"].notna().any() for each in listings):
+            raise undated
+        remarks.append(f"Dates were not read: {str(undated).removesuffix('.')}")
+    return remarks
 
 
 def _recognised(
-    source: Sources, columns: Mapping[str, str] | None, encoding: str | None
+    source: Sources, columns: Mapping[str, str] | None, encoding: str | None, strict: bool = True
 ) -> Iterator[tuple[Table, Roles]]:
+    """Yield each table with its roles. Unless `strict`, it may lack some of `columns`."""
     given = check_columns(columns)
     expect = layouts.KNOWN_COLUMNS.union(given.values())
     for table in iter_tables(
         source, expect=expect, headerless=layouts.name_headerless, encoding=encoding
     ):
-        yield table, find_roles(table, given)
+        absent = [column for column in given.values() if not (strict or table.find(column))]
+        if absent:
+            note(f"{table.name} has no column {name_some(absent)}.")
+        yield table, find_roles(table, {r: c for r, c in given.items() if c not in absent})
 
 
 def _with_index(table: Table) -> Table:
@@ -174,7 +184,7 @@ def _with_index(table: Table) -> Table:
     if not levels:
         return table
     frame = table.frame.assign(**{str(level): index.get_level_values(level) for level in levels})
-    return Table(table.name, frame, table.from_frame, table.separator, table.left_out)
+    return replace(table, frame=frame)
 
 
 def _joined(
@@ -185,7 +195,7 @@ def _joined(
     number, names = apply_aliases(spelled, renames)
     if respelled := roster.respelled():
         remarks.append(f"Merged with another spelling: {name_some(respelled, 3)}")
-    if unused := sorted(set(renames) - {name.casefold() for name in spelled + names}):
+    if unused := sorted(set(renames) - set(map(name_key, spelled + names))):
         remarks.append(f"Aliases that match no team: {name_some(unused, 3)}")
     alphabetical = np.argsort(np.argsort(np.array(names, dtype=object)))
     parts, swaps = [], []

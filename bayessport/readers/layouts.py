@@ -52,7 +52,7 @@ SPELLINGS = {
     "ties": "ties draws winner_tie",
     "count": "",
     "location": "location game_location home_away h/a venue site loc where",
-    "at_home": "is_home at_home home",
+    "at_home": "is_home at_home home home_team host",
     "neutral": "neutral neutral_site neutral_venue is_neutral neutral_field neutral_court "
     "neutral_ground stadium_neutral",
     "date": "date game_date match_date gameday date_game start_date schedule_date game_date_est "
@@ -90,7 +90,9 @@ class Layout:
     day_first : bool, optional
         The publisher's order of day and month, used when the dates cannot settle it.
     season_shift : int, optional
-        Months that carry the season's first game into the year that names the season.
+        Months that carry a season's games into the year that names it.
+    season_prefix : str, optional
+        A column that begins with the season's year.
     postseason : str, optional
         A pattern that the `postseason` column matches in such games, if it is not a flag.
     lists_unplayed : bool
@@ -103,6 +105,7 @@ class Layout:
     columns: Mapping[str, str] = field(default_factory=dict)
     day_first: bool | None = None
     season_shift: int | None = None
+    season_prefix: str | None = None
     postseason: str | None = None
     lists_unplayed: bool = False
 
@@ -122,15 +125,15 @@ LAYOUTS = (
     Layout("FiveThirtyEight soccer", HOME, "spi1", _NUMBERED),
     Layout("FiveThirtyEight", TEAM, "_iscopy", {"season": "year_id", "result": ""}),
     Layout("Pro Football Reference", WINNER, "week winner/tie", {"postseason": "week"},
-           season_shift=-2, postseason=r"wild.*|div.*|conf.*|super.*|champ.*", **_REFERENCE),
+           season_shift=-6, postseason=r"wild.*|div.*|conf.*|super.*|champ.*", **_REFERENCE),
     Layout("Pro Football Reference", HOME, "vis_tm", {"date": "date unnamed:2"}, **_REFERENCE),
-    Layout("Sports Reference college", WINNER, "rk wk", season_shift=-2, **_REFERENCE),
+    Layout("Sports Reference college", WINNER, "rk wk", season_shift=-6, **_REFERENCE),
     Layout("Baseball Reference", TEAM, "gm# ra", {"result": ""}, **_REFERENCE),
     Layout("Basketball Reference", HOME, "visitor/neutral", season_shift=4, **_REFERENCE),
     Layout("Hockey Reference", HOME, "visitor g g.1", season_shift=4, **_REFERENCE),
     Layout("football-data.co.uk", HOME, "fthg ftag",
            {"home": "home_team ht", "away": "away_team at", "home_score": "fthg",
-            "away_score": "ftag"}, day_first=True, season_shift=-5),
+            "away_score": "ftag"}, day_first=True, season_shift=-6),
     Layout("football-data.co.uk", HOME, "league hg ag res", day_first=True),
     Layout("football.csv", HOME, "team1 ft", _NUMBERED),
     Layout("Kaggle NCAA", WINNER, "wloc",
@@ -145,7 +148,7 @@ LAYOUTS = (
     Layout("Tennis Abstract", WINNER, "tourney_date",
            {"winner": "winner_name", "loser": "loser_name", "winner_id": "winner_id",
             "loser_id": "loser_id", "date": "tourney_date", "score": "", "status": "score"},
-           season_shift=1),
+           season_prefix="tourney_id"),
     Layout("tennis-data.co.uk", WINNER, "wrank lrank", {"location": ""}, day_first=True),
     Layout("home and away", HOME),
     Layout("winner and loser", WINNER, columns={"count": "count freq frequency wins"}),
@@ -165,8 +168,9 @@ _GAME_LOG = (
 
 def name_headerless(row: list[str]) -> list[str] | None:
     """Name the columns of a file with no header, given its first row."""
-    start = ",".join(row[:9])
-    if len(row) < 11 or not re.fullmatch(r"[^,]*\d[^,]*,[0-3AB],\w{3}(,\w{3},\w*,\d+){2}", start):
+    if len(row) < 11 or not re.fullmatch(
+        r"[0-3AB](\.0)?,(Mon|Tue|Wed|Thu|Fri|Sat|Sun)", ",".join(row[1:3])
+    ):
         return None
     names = _GAME_LOG.split()
     return names + [f"field_{number}" for number in range(len(names) + 1, len(row) + 1)]

@@ -1,8 +1,8 @@
 """One table, in any layout, to the tidy columns."""
 
-import re
+import shlex
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,134 +12,127 @@ from bayessport.core.errors import InputError
 from bayessport.core.limits import require_within
 from bayessport.readers import layouts, sides
 from bayessport.readers.calendar import implied_seasons, read_dates
+from bayessport.readers.cells import matching
 from bayessport.readers.headers import column_key, is_unnamed
-from bayessport.readers.results import drop_void_games, has_results, read_results
+from bayessport.readers.results import has_results, read_results
 from bayessport.readers.roles import Roles
 from bayessport.readers.table import Table
 from bayessport.readers.teams import Roster
+from bayessport.readers.voids import drop_void_games
 
 MAX_COUNTED_GAMES = 100_000_000
 _RESERVED = {column_key(name): name for name in (*layouts.TIDY_COLUMNS, "margin", "postseason")}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Listing:
-    """The games of one table, with teams as numbers and sides still in the table's order.
-
-    `games` keeps the table's index, so that later messages can name a row.
-    """
+    """The games of one table, with teams as numbers and sides still in the table's order."""
 
     name: str
     from_frame: bool
     roles: Roles
+    left_out: Counter[str]
+    # It keeps the table's index, so that later messages can name a row.
     games: pd.DataFrame
+    # The table's columns that those of `games` replace.
+    used: list[str]
+    # Why the table's dates were not read.
+    undated: InputError | None
+    # Where each row's first side played.
     venues: np.ndarray
     # Whether the order of the sides says who won, or whose schedule the row is from.
-    order_tells: bool
+    order_tells: bool = False
     # The X of each pair of columns home_X and away_X.
-    shared: list[str]
-    left_out: Counter[str]
-    remarks: list[str]
+    shared: list[str] = field(default_factory=lambda: ["score"])
+    remarks: list[str] = field(default_factory=list)
 
     def error(self, position: int, problem: str) -> InputError:
         """Build the error for the row at `position`."""
         return Table(self.name, self.games).error(position, None, problem)
 
 
-def list_games(
-    table: Table, roles: Roles, roster: Roster, day_first: bool | None, needs_dates: bool
-) -> Listing:
+def list_games(table: Table, roles: Roles, roster: Roster, day_first: bool | None) -> Listing:
     """Read a table's games and their results."""
     table = drop_void_games(table.without_captions(*roles.sides), roles)
-    tidy, used, remarks = _when_and_who(table, roles, roster, day_first, needs_dates)
-    counted = bool(roles.get("home_wins") and roles.get("away_wins")) and not any(
-        (roles.pair("_score"), *map(roles.get, ("score", "result", "winner", "margin")))
-    )
+    listing = _list_matchups(table, roles, roster, day_first, neutral=False)
     found = read_results(table, roles)
-    tidy |= {"home_score": found.first_score, "away_score": found.second_score}
-    tidy |= {"result": found.result} | ({} if found.margin is None else {"margin": found.margin})
+    listing.games = listing.games.assign(
+        home_score=found.first_score, away_score=found.second_score, result=found.result
+    )
+    if found.margin is not None:
+        listing.games["margin"] = found.margin
     if found.overruled:
-        remarks.append(f"Scores overruled a different stated result in {found.overruled:,} games")
+        listing.remarks.append(f"Stated results overruled by their scores: {found.overruled:,}")
+    if not has_results(roles):
+        listing.remarks.append(f"{table.name} has no results")
 
-    venues, venue_labels = sides.read_venues(table, roles)
-    order_tells = roles.layout.sides in (layouts.WINNER, layouts.TEAM)
-    has_home = roles.layout.sides == layouts.HOME
+    listing.order_tells = roles.layout.sides in (layouts.WINNER, layouts.TEAM)
     guessed = not roles.layout.marks and "home" not in roles.given
-    if guessed and not order_tells and sides.is_ordered_by_result(found.result):
-        order_tells, has_home = True, False
-        if venues is None or not (venues == sides.AWAY).any():
-            venues = None
-            remarks += _winner_first_remark(roles, found.result)
-    if venues is None:
-        venues = np.full(len(table), sides.AT_HOME if has_home else sides.NEUTRAL, dtype=np.int8)
+    if guessed and not listing.order_tells and sides.is_ordered_by_result(found.result):
+        _read_as_winner_first(listing, second_wins=bool((found.result == 0).any()))
 
-    counts = _counts(table, roles, counted, found.result)
-    used += found.used + venue_labels + list(counts)
-    games, shared = _with_other_columns(table, roles, tidy, used, order_tells or (venues < 0).any())
+    counts = _counts(table, roles, found.result)
+    listing.used += [*found.used, *counts]
+    _add_other_columns(listing, table)
     if counts:
         rows, result = _expand(list(counts.values()))
-        games, venues = games.iloc[rows].assign(result=result), venues[rows]
-    elif not has_results(roles):
-        remarks.append(f"{table.name} has no results")
-    return Listing(
-        table.name, table.from_frame, roles, games, venues, order_tells, ["score", *shared],
-        table.left_out, remarks,
-    )  # fmt: skip
+        listing.games = listing.games.iloc[rows].assign(result=result)
+        listing.venues = listing.venues[rows]
+    return listing
 
 
 def list_fixtures(
     table: Table, roles: Roles, roster: Roster, day_first: bool | None, neutral: bool
 ) -> Listing:
-    """Read a table's match-ups. Results, if there are any, are just other columns."""
+    """Read a table's match-ups. Its results, if it has any, are carried along unchecked."""
     table = table.without_captions(*roles.sides)
-    tidy, used, remarks = _when_and_who(table, roles, roster, day_first, needs_dates=False)
-    venues, venue_labels = sides.read_venues(table, roles)
-    if venues is None:
-        has_home = roles.layout.sides == layouts.HOME and not neutral
-        venues = np.full(len(table), sides.AT_HOME if has_home else sides.NEUTRAL, dtype=np.int8)
-    order_tells = roles.layout.sides == layouts.WINNER
+    listing = _list_matchups(table, roles, roster, day_first, neutral)
+    listing.order_tells = roles.layout.sides == layouts.WINNER
+    carried = dict(zip(("home_score", "away_score"), roles.pair("_score") or (), strict=False))
     if roles.layout is layouts.TIDY:
-        outcomes = ("home_score", "away_score", "result", "margin")
-        tidy |= {role: table.numbers(label) for role in outcomes if (label := roles.get(role))}
-        used += [roles.labels[role] for role in outcomes if role in tidy]
-    elif labels := roles.pair("_score"):
-        scores = table.typed(labels)
-        tidy |= {"home_score": scores[labels[0]].array, "away_score": scores[labels[1]].array}
-        used += labels
-    reorders = order_tells or (venues < 0).any()
-    games, shared = _with_other_columns(table, roles, tidy, used + venue_labels, reorders)
-    return Listing(
-        table.name, table.from_frame, roles, games, venues, order_tells, ["score", *shared],
-        table.left_out, remarks,
-    )  # fmt: skip
+        carried |= {role: label for role in ("result", "margin") if (label := roles.get(role))}
+    for role, label in carried.items():
+        listing.games[role] = table.typed([label])[label].array
+        listing.used.append(label)
+    _add_other_columns(listing, table)
+    return listing
 
 
-def _when_and_who(
-    table: Table, roles: Roles, roster: Roster, day_first: bool | None, needs_dates: bool
-) -> tuple[dict[str, Any], list[str], list[str]]:
-    """Return the tidy columns of dates, teams and seasons; those they replace; and remarks."""
+def _list_matchups(
+    table: Table, roles: Roles, roster: Roster, day_first: bool | None, neutral: bool
+) -> Listing:
+    """Read who played, when and where."""
     ids = roles.pair("_id") or (None, None)
     counted = roles.layout.name.startswith("football.csv")
-    home, away = (roster.enrol(table, *each, counted) for each in zip(roles.sides, ids, strict=True))
-    dates, used, remark = read_dates(table, roles, day_first, needs_dates)
+    home, away = (
+        roster.enrol(table, *each, counted) for each in zip(roles.sides, ids, strict=True)
+    )
+    dates, used, undated = read_dates(table, roles, day_first)
     tidy: dict[str, Any] = {"date": dates, "home": home, "away": away}
     if label := roles.get("season"):
         tidy["season"] = table.typed([label])[label].array
         used.append(label)
-    elif roles.layout.season_shift is not None:
-        seasons = implied_seasons(dates, roles.layout.season_shift)
-        tidy |= {} if seasons is None else {"season": seasons}
+    elif (seasons := implied_seasons(table, roles.layout, dates)) is not None:
+        tidy["season"] = seasons
     if (label := roles.get("postseason")) and (flags := _postseason(table, roles)) is not None:
         tidy["postseason"] = flags
         used += [label] if column_key(label) == "postseason" else []
-    return tidy, [*used, *roles.sides], [remark] if remark else []
+    venues, venue_labels = sides.read_venues(table, roles)
+    if venues is None:
+        has_home = roles.layout.sides == layouts.HOME and not neutral
+        venues = np.full(len(table), sides.AT_HOME if has_home else sides.NEUTRAL, dtype=np.int8)
+    games = pd.DataFrame(tidy, index=table.frame.index, copy=False)
+    used += [*roles.sides, *venue_labels]
+    return Listing(
+        table.name, table.from_frame, roles, table.left_out, games, used, undated, venues
+    )
 
 
 def _postseason(table: Table, roles: Roles) -> np.ndarray | None:
     label = roles.labels["postseason"]
     if roles.layout.postseason and "postseason" not in roles.given:
-        pattern = re.compile(roles.layout.postseason, re.IGNORECASE)
-        return table.parse(label, lambda all: np.array([*map(bool, map(pattern.fullmatch, all))]))
+        pattern = f"(?i){roles.layout.postseason}"
+        return table.parse(label, lambda texts: matching(pattern, texts))
     try:
         return table.flags(label)
     except InputError:
@@ -148,20 +141,25 @@ def _postseason(table: Table, roles: Roles) -> np.ndarray | None:
         return None  # The name of a round, say, which stays as it is.
 
 
-def _winner_first_remark(roles: Roles, result: np.ndarray) -> list[str]:
-    if roles.layout.sides != layouts.HOME:
-        return []
-    home, unbeaten = roles.sides[0], roles.sides[int((result == 0).any())]
-    return [
-        f"{unbeaten!r} never loses, so it was read as the winner, with no home side "
-        f"(if {home!r} is the home side, say --column home={home}, or columns={{'home': {home!r}}})"
-    ]
+def _read_as_winner_first(listing: Listing, second_wins: bool) -> None:
+    """Stop trusting the order of two columns of teams, one of which never loses."""
+    listing.order_tells = True
+    if (listing.venues == sides.AWAY).any() or not listing.venues.any():
+        return  # Another column says where the games were, or none was at home.
+    listing.venues = np.full_like(listing.venues, sides.NEUTRAL)
+    home, unbeaten = listing.roles.sides[0], listing.roles.sides[second_wins]
+    listing.remarks.append(
+        f"{unbeaten!r} never loses, so it was read as the winner, with no home side (if {home!r} "
+        f"is the home side, say --column {shlex.quote(f'home={home}')}, or "
+        f"columns={{'home': {home!r}}})"
+    )
 
 
 def _counts(
-    table: Table, roles: Roles, counted: bool, result: np.ndarray
+    table: Table, roles: Roles, result: np.ndarray
 ) -> dict[str, tuple[np.ndarray, np.ndarray | float]]:
     """For each column that counts games, return the counts and those games' result."""
+    counted = bool(roles.get("home_wins") and roles.get("away_wins") and np.isnan(result).all())
     outcomes: dict[str, np.ndarray | float] = (
         {"home_wins": 1.0, "ties": 0.5, "away_wins": 0.0} if counted else {"count": result}
     )
@@ -185,22 +183,21 @@ def _expand(counts: list[tuple[np.ndarray, np.ndarray | float]]) -> tuple[np.nda
     return np.arange(len(times)).repeat(times.sum(axis=1)), results.ravel().repeat(times.ravel())
 
 
-def _with_other_columns(
-    table: Table, roles: Roles, tidy: dict[str, Any], used: list[str], reorders: bool
-) -> tuple[pd.DataFrame, list[str]]:
-    """Put the table's other columns after the tidy ones. Return the pairs' shared names too."""
-    others = table.typed(label for label in table.labels if label not in used)
+def _add_other_columns(listing: Listing, table: Table) -> None:
+    """Bring along the table's other columns, renamed where they clash or follow a side."""
+    others = table.typed(label for label in table.labels if label not in listing.used)
     blank = [label for label in others if is_unnamed(label) and others[label].isna().all()]
     labels = [label for label in others if label not in blank]
-    pairs = sides.side_columns(labels, roles.layout.sides) if reorders else {}
+    reorders = listing.order_tells or (listing.venues == sides.AWAY).any()
+    pairs = sides.side_columns(labels, listing.roles.layout.sides) if reorders else {}
     pairs.pop("score", None)
     renamed = {
         label: f"{side}_{shared}"
         for shared, pair in pairs.items()
         for side, label in zip(layouts.HOME, pair, strict=True)
     }
-    reserved = _RESERVED | ({"season": "season"} if "season" in tidy else {})
-    columns = dict(tidy)
+    columns = {label: values.array for label, values in listing.games.items()}
+    reserved = _RESERVED | ({"season": "season"} if "season" in columns else {})
     for label in labels:
         name = renamed.get(label, label)
         if column_key(name) in reserved:
@@ -208,4 +205,5 @@ def _with_other_columns(
         while name in columns or (label not in renamed and name in renamed.values()):
             name += "_source"
         columns[name] = others[label].array
-    return pd.DataFrame(columns, index=table.frame.index, copy=False), list(pairs)
+    listing.games = pd.DataFrame(columns, index=table.frame.index, copy=False)
+    listing.shared += pairs

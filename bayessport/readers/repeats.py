@@ -70,7 +70,11 @@ def _require_agreement(
     listed = games[_GAME].iloc[rows]
     first, second = listed["home"].to_numpy(), listed["away"].to_numpy()
     meeting = pd.DataFrame(
-        {"date": listed["date"], "low": np.minimum(first, second), "high": np.maximum(first, second)}
+        {
+            "date": listed["date"],
+            "low": np.minimum(first, second),
+            "high": np.maximum(first, second),
+        }
     )
     same_day = _seen_before(meeting, (first < second) ^ swapped[rows])
     same_day = same_day & listed["date"].notna().to_numpy()

@@ -11,23 +11,19 @@ from bayessport.readers import cells, layouts
 from bayessport.readers.headers import column_key
 from bayessport.readers.roles import Roles
 from bayessport.readers.table import Table
+from bayessport.readers.teams import bare_name
+from bayessport.readers.voids import not_started
 
-_VOID = {
-    "postponed game": r"postponed|postp\w*|ppd|pst|p|p p|pp|rained out|rescheduled",
-    "cancelled game": r"cancell?ed|canc|void|not played|no contest",
-    "abandoned game": r"(played and )?(abandoned|unfinished)|abd|abn|aband|a a",
-    "walkover": r"w o|wo|walk ?over|bye",
-}
-_NOT_STARTED = r"scheduled|not started|ns|upcoming|preview|pre|timed|fixture|unplayed|tb[adc]"
 _NO_RESULT = cells.MISSING | {"tbd", "tba", "tbc", "v", "vs", "vs.", "?", "*", "-:-", "preview"}
-_TIE_WORDS = r"d|t|x|draw|drawn|tie|tied|tie \(.*\)|both.?bad|0[.,]5|(1/2|\u00bd)-(1/2|\u00bd)"
+_TIE_WORDS = r"d|t|x|draw|drawn|tie|tied|tie \(.*\)|both.?bad|0[.,]5|(1/2|1\u20442)-(1/2|1\u20442)"
 _WIN_WORDS = r"1|1[.,]0|w|win|won|true|yes|y|1-0"
 _LOSS_WORDS = r"0|0[.,]0|-1|l|loss|lost|lose|false|no|n|0-1"
 _SCORE = re.compile(
     r"(?:(?P<letter>[wldt]),? ?)?(?:\(\d+\) ?)?(?P<first>\d+(?:[.,]\d+)?) ?(?:--?|:|to|x) ?"
     r"(?P<second>\d+(?:[.,]\d+)?)(?: ?\([^()]*\))*(?: ?(?:\d?ot|so|a\.?e\.?t\.?|\*))?"
 )
-_TO_HYPHEN = str.maketrans(dict.fromkeys(cells.DASHES, "-"))
+# Past this share of games, a stated result and the scores cannot mean the same thing.
+_MOST_OVERRULED = 0.2
 
 
 @dataclass
@@ -51,58 +47,22 @@ def result_of(margin: np.ndarray) -> np.ndarray:
 
 def has_results(roles: Roles) -> bool:
     """Whether any column says how games came out."""
-    outcomes = ("score", "result", "margin", "winner", "home_wins")
-    return bool(roles.pair("_score")) or any(map(roles.get, outcomes))
-
-
-def drop_void_games(table: Table, roles: Roles) -> Table:
-    """Leave out postponed, cancelled and abandoned games, and walkovers."""
-    for label in _status_labels(table, roles):
-        if table.frame[label].dtype.kind in "biuf" or not _has_letters(table, label):
-            continue
-        codes, texts = table.coded(label)
-        words = list(map(_words, texts))
-        kinds = {kind: _matching(pattern, words)[codes] for kind, pattern in _VOID.items()}
-        kept = np.ones(len(table), dtype=bool)
-        for kind, void in kinds.items():
-            table, kept = table.drop(void[kept], kind), kept & ~void
-    return table
-
-
-def _status_labels(table: Table, roles: Roles) -> list[str]:
-    spellings = roles.layout.columns.get("status", layouts.SPELLINGS["status"]).split()
-    outcomes = [*(roles.pair("_score") or ()), *map(roles.get, ("status", "score", "result"))]
-    return [label for label in dict.fromkeys([*outcomes, *map(table.find, spellings)]) if label]
-
-
-def _has_letters(table: Table, label: str) -> bool:
-    return any(re.search("[a-z]", str(each), re.IGNORECASE) for each in table.frame[label].unique())
-
-
-def _words(text: str) -> str:
-    """Keep the words of a status, without a reason that follows them or a score."""
-    said = re.split(r" \(\D| - \D|[,;:] \D| due to | because ", text.casefold())[0]
-    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"^(match|game|status)", "", said)))
-
-
-def _matching(pattern: str, texts: list[str]) -> np.ndarray:
-    return np.array([bool(re.fullmatch(pattern, text)) for text in texts], dtype=bool)
+    counted = roles.get("home_wins") and roles.get("away_wins")
+    outcomes = map(roles.get, ("score", "result", "margin", "winner"))
+    return any([roles.pair("_score"), counted, *outcomes])
 
 
 def read_results(table: Table, roles: Roles) -> Results:
     """Read scores where there are any, and else a margin, a result or a winner."""
     found = _read_scores(table, roles)
-    if (label := roles.get("margin")) and (np.isnan(found.result).all() or _is_tidy(roles)):
-        scored = found.first_score - found.second_score
-        found.margin = np.where(np.isnan(scored), table.numbers(label), scored)
-        found.result = result_of(found.margin)
-        found.used.append(label)
+    if roles.get("margin") and (np.isnan(found.result).all() or _is_tidy(roles)):
+        _add_margins(table, roles, found)
     if roles.layout.sides == layouts.WINNER:
         _credit_winners(table, roles, found)
     else:
         _add_stated_results(table, roles, found)
     if label := roles.get("status"):
-        waiting = table.parse(label, lambda texts: _matching(_NOT_STARTED, [*map(_words, texts)]))
+        waiting = not_started(table, label)
         # Feeds show a game that has not begun as 0-0.
         waiting &= (found.first_score == 0) & (found.second_score == 0)
         found.first_score, found.second_score, found.result = (
@@ -114,6 +74,25 @@ def read_results(table: Table, roles: Roles) -> Results:
 
 def _is_tidy(roles: Roles) -> bool:
     return roles.layout is layouts.TIDY
+
+
+def _add_margins(table: Table, roles: Roles, found: Results) -> None:
+    label, scored = roles.labels["margin"], found.first_score - found.second_score
+    stating = next((role for role in ("winner", "result") if roles.get(role)), None)
+    beside_winner = stating and roles.layout.sides != layouts.WINNER and not _is_tidy(roles)
+    try:
+        margin = table.numbers(label)
+    except InputError:
+        if stating and "margin" not in roles.given:
+            return  # Such as "5 wickets".
+        raise
+    if stating and beside_winner and not (margin < 0).any():
+        # It is the winner's margin, whichever side that was.
+        margin = np.where(_stated_results(table, roles, stating) == 0, -margin, margin)
+    found.overruled = int((np.abs(margin - scored) > 1e-9).sum())
+    found.margin = np.where(np.isnan(scored), margin, scored)
+    found.result = result_of(found.margin)
+    found.used.append(label)
 
 
 def _read_scores(table: Table, roles: Roles) -> Results:
@@ -143,18 +122,14 @@ def _blanking(parser: Callable[[list[str]], np.ndarray]) -> Callable[[list[str]]
 
 
 def _holds_scores(table: Table, roles: Roles, label: str) -> bool:
-    texts = [text for text in map(_plain, table.coded(label)[1]) if text not in _NO_RESULT]
+    texts = [text for text in map(cells.name_key, table.coded(label)[1]) if text not in _NO_RESULT]
     readable = [bool(_SCORE.fullmatch(text)) for text in texts]
     if label != roles.get("score"):
-        chess = set(texts) <= {"1-0", "0-1", "1/2-1/2", "\u00bd-\u00bd", "0.5-0.5"}
+        chess = set(texts) <= {"1-0", "0-1", "1/2-1/2", "1\u20442-1\u20442", "0.5-0.5"}
         return any(readable) and not chess
     if "score" not in roles.given and (roles.get("winner") or roles.get("result")):
         return all(readable)  # Sets, as in 6-4 6-3, say less than the winner does.
     return True
-
-
-def _plain(text: str) -> str:
-    return text.casefold().translate(_TO_HYPHEN)
 
 
 def parse_scores(texts: list[str]) -> np.ndarray:
@@ -166,7 +141,7 @@ def parse_scores(texts: list[str]) -> np.ndarray:
     [[2.0, 1.0], [1.0, 1.0], [17.0, 24.0], [nan, nan]]
     """
     scores = np.full((len(texts), 2), np.nan)
-    for index, text in enumerate(map(_plain, texts)):
+    for index, text in enumerate(map(cells.name_key, texts)):
         if match := _SCORE.fullmatch(text):
             pair = [float(match[side].replace(",", ".")) for side in ("first", "second")]
             decided = match["letter"] in ("w", "l")
@@ -184,7 +159,9 @@ def _credit_winners(table: Table, roles: Roles, found: Results) -> None:
     if label := table.find("tie", "draw", "is_tie", "is_draw", "tied"):
         found.result = np.where(table.flags(label), 0.5, found.result)
     elif (label := roles.get("result")) and label not in found.used:
-        ties = table.parse(label, lambda texts: _matching(_TIE_WORDS, [*map(_plain, texts)]))
+        ties = table.parse(
+            label, lambda texts: cells.matching(_TIE_WORDS, [*map(cells.name_key, texts)])
+        )
         found.result = np.where(ties, 0.5, found.result)
 
 
@@ -202,6 +179,13 @@ def _add_stated_results(table: Table, roles: Roles, found: Results) -> None:
                 continue  # Some publishers give the name to a margin or a remark.
             raise
         overruled = int((scored & (np.abs(stated - found.result) > 0)).sum())
+        reversed_ = np.abs(stated - found.result) == 1
+        if not _is_tidy(roles) and reversed_.sum() > _MOST_OVERRULED * scored.sum():
+            table.refuse(
+                reversed_,
+                label,
+                "contradicts the score. Name only the columns to believe, with --column or columns=",
+            )
         found.overruled = max(found.overruled, overruled)
         if not scored.any() or _is_tidy(roles) or (column_key(label) == role and not overruled):
             found.used.append(label)
@@ -211,17 +195,16 @@ def _add_stated_results(table: Table, roles: Roles, found: Results) -> None:
 def _stated_results(table: Table, roles: Roles, role: str) -> np.ndarray:
     label = roles.labels[role]
     codes, texts = table.coded(label)
-    plain = list(map(_plain, texts))
-    named = _named_winners(table, roles, codes, texts) if not _is_tidy(roles) else None
-    if named is not None and not np.isnan(named[~np.isin(plain, [*_NO_RESULT])[codes]]).any():
-        return named
+    plain = list(map(cells.name_key, texts))
+    named = None if _is_tidy(roles) else _named_winners(table, roles, role)
     # In 1, X, 2 the numbers are sides; in 1, 0.5, 0 they are the first side's points.
     numbered = "0" not in plain and (role == "winner" or set(plain) - _NO_RESULT <= {*"12xd"})
     results = np.array([_result_of_word(text, roles, role, numbered) for text in plain])[codes]
-    if named is not None and role == "winner":
-        results = np.where(np.isnan(named), results, named)
-    elif named is not None:
-        results = np.where(results == -1, np.nan_to_num(named, nan=-1), results)
+    if named is not None:
+        # Where teams are called A or 1, the column holds names only if it does throughout.
+        by_name = np.where(np.isnan(named), results, named)
+        if (results == -1).any() or not np.isin(by_name[np.isnan(named)], (0, 1)).any():
+            results = by_name
     table.refuse(
         results == -1,
         label,
@@ -233,19 +216,19 @@ def _stated_results(table: Table, roles: Roles, role: str) -> np.ndarray:
     return results
 
 
-def _named_winners(
-    table: Table, roles: Roles, codes: np.ndarray, texts: list[str]
-) -> np.ndarray | None:
+def _named_winners(table: Table, roles: Roles, role: str) -> np.ndarray | None:
     """Return 1 or 0 where the cell names the first or second side. Numbers may be points."""
-    if "winner" not in roles.labels and all(re.fullmatch(r"[-\d.,]*", text) for text in texts):
+    codes, texts = table.coded(roles.labels[role])
+    if role == "result" and all(re.fullmatch(r"[-\d.,]*", text) for text in texts):
         return None
-    number_of = {text.casefold(): number for number, text in enumerate(texts)}
-    said = np.array([number_of[text.casefold()] for text in texts], dtype=int)[codes]
+    keys = [cells.name_key(bare_name(text)) for text in texts]
+    number_of = {key: number for number, key in enumerate(keys)}
+    said = np.array([number_of[key] for key in keys], dtype=int)[codes]
     results = np.full(len(table), np.nan)
     for label, result in zip(roles.sides, (1.0, 0.0), strict=True):
         side, names = table.coded(label)
-        numbers = np.array([number_of.get(name.casefold(), -1) for name in names], dtype=int)
-        results[numbers[side] == said] = result
+        numbers = [number_of.get(cells.name_key(bare_name(name)), -1) for name in names]
+        results[np.array(numbers, dtype=int)[side] == said] = result
     return results
 
 

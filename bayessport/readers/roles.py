@@ -9,7 +9,8 @@ from bayessport.readers.headers import column_key, is_unnamed
 from bayessport.readers.layouts import Layout
 from bayessport.readers.table import Table
 
-_OUTCOMES = {"score", "result", "margin", "winner", "home_wins", "away_wins", "ties"}
+_COUNTS = {"home_wins", "away_wins", "ties"}
+_OUTCOMES = {"score", "result", "margin", "winner", *_COUNTS}
 _SCORES = {f"{side}_score" for sides in layouts.SIDES for side in sides}
 
 
@@ -83,15 +84,18 @@ def _labels(
             f"The column role {min(misplaced)!r} does not go with "
             f"{layout.sides[0]!r} and {layout.sides[1]!r}."
         )
-    if (_OUTCOMES - set(layout.sides)) & set(given) and not _SCORES & set(given):
-        partners = {"home_wins", "away_wins", "ties"} if "home_wins" in given else set()
-        off |= (_OUTCOMES | _SCORES) - set(layout.sides) - partners
+    outcomes = (_OUTCOMES | _SCORES) - set(layout.sides)
+    if outcomes & set(given):  # The user has said where the results are.
+        off |= outcomes.difference(*(each for each in (_SCORES, _COUNTS) if each & set(given)))
     labels = dict(given)
     for role in layout.sides:
         _claim(labels, role, table.find(*spellings[role].split()))
     if set(layout.sides) <= set(labels) and not _SCORES <= off:
         for role, label in _twin_scores(table, layout, labels).items():
             _claim(labels, role, label)
+    scores = [f"{side}_score" for side in layout.sides]
+    if not all(role in labels or table.find(*spellings[role].split()) for role in scores):
+        off |= set(scores)  # A lone "score" holds both.
     for role in spellings:
         if role not in off:
             _claim(labels, role, table.find(*spellings[role].split()))
@@ -119,14 +123,19 @@ def _twin_scores(table: Table, layout: Layout, labels: Mapping[str, str]) -> dic
 
 
 def _venue_marker(table: Table, layout: Layout, labels: Mapping[str, str]) -> str | None:
-    """Find Sports Reference's column of ``@`` and ``N``, which stands before the second side."""
-    if layout.sides[1] not in labels:
-        return None
-    label = table.labels[table.labels.index(labels[layout.sides[1]]) - 1]
-    if label in labels.values():
-        return None
-    marks = {text.casefold() for text in table.coded(label)[1]}
-    return label if marks & {"@", "at"} or (layout.lists_unplayed and is_unnamed(label)) else None
+    """Find a column of ``@`` and ``N``, as Sports Reference has, whatever its name."""
+    short = [label for label in table.labels if len(label) <= 4 or is_unnamed(label)]
+    beside = table.labels[table.labels.index(labels.get(layout.sides[1], table.labels[0])) - 1]
+    blank = None
+    for label in dict.fromkeys([beside, *short]):
+        if label in labels.values():
+            continue
+        marks = {text.casefold() for text in table.coded(label)[1]}
+        if marks & {"@", "at"}:
+            return label
+        if label == beside and layout.lists_unplayed and marks <= {"", "n"}:
+            blank = label  # Every winner was at home.
+    return blank
 
 
 def unrecognised(table: Table, what: str, roles: list[str]) -> InputError:

@@ -22,6 +22,7 @@ from bayessport.readers.sources import Source, Sources, open_sources
 __all__ = ["Source", "Sources", "Table", "column_key", "iter_tables", "read_table"]
 
 _LONGEST_QUOTE = 60
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum|average", re.IGNORECASE)
 _PLAIN_MISSING = pa.array(["", "NA"], pa.large_string())
 
 
@@ -41,7 +42,7 @@ class Table:
     from_frame : bool
         Whether the source was a frame rather than a file.
     separator : str or None
-        The separator of a delimited file.
+        The separator of a delimited file; empty for a workbook; None where cells have types.
     left_out : collections.Counter
         How many rows of each kind were dropped.
     """
@@ -110,7 +111,7 @@ class Table:
     def coded(self, column: str, *, required: bool = False) -> tuple[np.ndarray, list[str]]:
         """Return the distinct texts of a column, and each row's position among them."""
         values = self.frame[self.require(column)]
-        if values.dtype == object:
+        if values.dtype == object and pd.api.types.infer_dtype(values) != "string":
             values = values.map(cells.cell_text)  # Cells may be lists, which have no hash.
         codes, distinct = pd.factorize(values, use_na_sentinel=False)
         texts = list(map(cells.cell_text, distinct.tolist()))
@@ -195,14 +196,14 @@ class Table:
     def typed(self, columns: Iterable[str] | None = None) -> pd.DataFrame:
         """Return the cells, with a file's columns of numbers or of true and false as such."""
         frame = self.frame if columns is None else self.frame[list(columns)]
-        if self.from_frame:
+        if self.separator is None:
             return frame
         return pd.DataFrame(
             {label: self._typed(label) for label in frame}, index=frame.index, copy=False
         )
 
     def without_captions(self, *columns: str) -> "Table":
-        """Drop section headings and footers: rows with one text that is no value of `columns`."""
+        """Drop headings and footers: totals, and lone texts that are no value of `columns`."""
         labels = [self.require(column) for column in columns]
         first, last = self.frame[labels[0]], self.frame[labels[-1]]
         suspects = _is_empty(first) | _is_empty(last)
@@ -283,6 +284,8 @@ def _is_empty(values: pd.Series) -> np.ndarray:
 
 def _is_caption(row: list[str], known: set[str]) -> bool:
     filled = [text for text in row if text]
+    if filled and _TOTAL.fullmatch(filled[0]) and filled[0].casefold() not in known:
+        return True
     if len(set(filled)) != 1 or filled[0].casefold() in known or len(row) < 3:
         return False
     return len(filled) == 1 or len(filled) > 3

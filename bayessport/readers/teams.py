@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from bayessport.core.errors import InputError
-from bayessport.readers.cells import cell_text
-from bayessport.readers.table import Source, Table, read_table
+from bayessport.readers.cells import cell_text, name_key
+from bayessport.readers.table import Source, Table, column_key, read_table
 
 type Aliases = Mapping[Any, Any] | pd.Series | Source
 
@@ -19,6 +19,7 @@ type Aliases = Mapping[Any, Any] | pd.Series | Source
 _POLL_RANK = re.compile(r"^(\(\d{1,2}\) ?|\[\d{1,2}\] ?|#\d{1,2} |No\. ?\d{1,2} )(?=\S)")
 # football.csv counts each club's games after its name.
 _GAME_COUNT = re.compile(r" \(\d{1,2}\)$")
+_ALIAS_HEADER = re.compile(r"(old|team|player)?(id|name|code|abbr)?|from|alias")
 
 
 class Roster:
@@ -33,14 +34,14 @@ class Roster:
         """Return the number of the team in each row of a column."""
         codes, texts = table.coded(label, required=True)
         names = [bare_name(_GAME_COUNT.sub("", text) if counted else text) for text in texts]
-        keys = [("", name.casefold()) for name in names]
+        keys = [("", name_key(name)) for name in names]
         if id_label is not None:
             id_codes, ids = table.coded(id_label)
             codes, pairs = pd.factorize(codes * len(ids) + id_codes)
             names = [names[pair // len(ids)] for pair in pairs]
             own_ids = [ids[pair % len(ids)] for pair in pairs]
             keys = [
-                (id_, "" if id_ else name.casefold())
+                (id_, "" if id_ else name_key(name))
                 for id_, name in zip(own_ids, names, strict=True)
             ]
         numbers = [self._number_of.setdefault(key, len(self._number_of)) for key in keys]
@@ -51,9 +52,9 @@ class Roster:
     def names(self) -> list[str]:
         """Return each team's commonest spelling. Namesakes are told apart by their ids."""
         names = [_best_spelling(self._spellings[number]) for number in self._number_of.values()]
-        uses = Counter(name.casefold() for name in names)
+        uses = Counter(name_key(name) for name in names)
         return [
-            f"{name} ({id_})" if id_ and uses[name.casefold()] > 1 else name
+            f"{name} ({id_})" if id_ and uses[name_key(name)] > 1 else name
             for name, (id_, _) in zip(names, self._number_of, strict=True)
         ]
 
@@ -84,7 +85,7 @@ def _best_spelling(spellings: Counter[str]) -> str:
 
 
 def read_aliases(aliases: Aliases | None) -> dict[str, str]:
-    """Return ``{old name, case-folded: new name}``, with chains of renamings followed."""
+    """Return ``{name_key(old name): new name}``, with chains of renamings followed."""
     if aliases is None:
         return {}
     if isinstance(aliases, Mapping | pd.Series):
@@ -95,7 +96,7 @@ def read_aliases(aliases: Aliases | None) -> dict[str, str]:
         raise InputError("aliases must map old names to new, as in aliases={'OAK': 'LV'}.")
     if blank := [old for old, new in pairs if not new]:
         raise InputError(f"The alias of {blank[0]!r} is empty.")
-    renamed = {old.casefold(): new for old, new in pairs}
+    renamed = {name_key(old): new for old, new in pairs}
     return {old: _last_name(old, renamed) for old in renamed}
 
 
@@ -103,12 +104,14 @@ def _listed_aliases(table: Table) -> list[tuple[str, str]]:
     if len(table.labels) < 2:
         raise InputError(f"{table.name} needs two columns: old names or ids, then new names.")
     old, new = (table.text(label, required=True) for label in table.labels[:2])
-    return list(zip(old, new, strict=True))
+    pairs = list(zip(old, new, strict=True))
+    has_header = table.from_frame or _ALIAS_HEADER.fullmatch(column_key(table.labels[0]))
+    return pairs if has_header else [(table.labels[0], table.labels[1]), *pairs]
 
 
 def _last_name(old: str, renamed: dict[str, str]) -> str:
     seen, name = {old}, renamed[old]
-    while (key := name.casefold()) in renamed and renamed[key] != name:
+    while (key := name_key(name)) in renamed and renamed[key] != name:
         if key in seen:
             return renamed[old]  # Teams that trade names.
         seen.add(key)
@@ -118,7 +121,7 @@ def _last_name(old: str, renamed: dict[str, str]) -> str:
 
 def apply_aliases(names: list[str], aliases: Mapping[str, str]) -> tuple[np.ndarray, list[str]]:
     """Return each team's number after renaming and merging, and the names that remain."""
-    renamed = [aliases.get(name.casefold(), name) for name in names]
-    spelling = {name.casefold(): name for name in [*renamed, *aliases.values()]}
-    numbers, remaining = pd.factorize(np.array([name.casefold() for name in renamed], dtype=object))
+    renamed = [aliases.get(name_key(name), name) for name in names]
+    spelling = {name_key(name): name for name in [*renamed, *aliases.values()]}
+    numbers, remaining = pd.factorize(np.array([name_key(name) for name in renamed], dtype=object))
     return numbers.astype(np.int32), [spelling[key] for key in remaining]

@@ -1,0 +1,69 @@
+"""Rows that look like games and are not: postponements, walkovers, byes."""
+
+import re
+
+import numpy as np
+
+from bayessport.readers import layouts
+from bayessport.readers.cells import matching
+from bayessport.readers.roles import Roles
+from bayessport.readers.table import Table
+
+# Patterns for a whole cell, as `_words` gives it. A 0 stands for a score.
+_VOID = {
+    "postponed game": r"postponed|postp|ppd|pst|p p|rained out",
+    "cancelled game": r"cancell?ed|canc|void|not played|no contest|no result",
+    "abandoned game": r"(0 )?((played and )?(abandoned|unfinished)|abd|abn|aband)|a a",
+    "walkover": r"(0 )?(w o|wo|walk ?over)",
+    "bye": r"bye( week)?",
+}
+_NOT_STARTED = r"scheduled|not started|ns|upcoming|preview|pre|timed|fixture|unplayed|tb[adc]"
+
+
+def drop_void_games(table: Table, roles: Roles) -> Table:
+    """Leave out the rows whose score, result or status says that there was no game."""
+    spellings = roles.layout.columns.get("status", layouts.SPELLINGS["status"]).split()
+    scores = [*(roles.pair("_score") or ()), roles.get("score")]
+    statuses = [roles.get("result"), roles.get("status"), *map(table.find, spellings)]
+    for label in dict.fromkeys(filter(None, scores + statuses)):
+        if table.frame[label].dtype.kind in "biuf":
+            continue
+        codes, texts = table.coded(label)
+        words = list(map(_words, texts))
+        if label in scores:  # Elsewhere, P may stand for penalties or play-off.
+            words = ["ppd" if word in ("p", "pp") else word for word in words]
+        for kind, pattern in _VOID.items():
+            if (void := matching(pattern, words)).any():
+                table, codes = table.drop(void[codes], kind), codes[~void[codes]]
+    return table if roles.layout is layouts.TIDY else _drop_placeholders(table, roles)
+
+
+def _drop_placeholders(table: Table, roles: Roles) -> Table:
+    """Leave out byes, and games between two sides yet to be known. TBD alone may be a team."""
+    (first, firsts), (second, seconds) = map(table.coded, roles.sides)
+    byes, unknown = (
+        [matching(pattern, [text.casefold() for text in texts]) for texts in (firsts, seconds)]
+        for pattern in (_VOID["bye"], "tb[adc]")
+    )
+    bye, undecided = byes[0][first] | byes[1][second], unknown[0][first] & unknown[1][second]
+    if bye.any() and (label := (roles.pair("_score") or [roles.get("score")])[0]):
+        bye &= ~table.text(label).str.contains(r"\d").to_numpy()  # Bye is a surname too.
+    return table.drop(bye, "bye").drop(undecided[~bye], "game of unknown teams")
+
+
+def not_started(table: Table, label: str) -> np.ndarray:
+    """Mark the games whose status says that they are yet to begin."""
+    return table.parse(label, lambda texts: matching(_NOT_STARTED, list(map(_words, texts))))
+
+
+def _words(text: str) -> str:
+    """Reduce a status to its words, without the reason that may follow them.
+
+    Examples
+    --------
+    >>> _words("Match Postponed (rain)"), _words("6-4 2-1 W/O")
+    ('postponed', '0 w o')
+    """
+    said = re.split(r" \(\D| - \D{2}|[,;:] \D| due to | because ", text.casefold())[0]
+    said = re.sub(r"\d[\d\W]*", " 0 ", re.sub(r"^(match|game|status)", "", said))
+    return " ".join(re.findall(r"[^\W_]+", said))
