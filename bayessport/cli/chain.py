@@ -37,7 +37,7 @@ def chain(
     draws: Annotated[int | None, Option(help="Posterior draws.  [default: 1000]")] = None,
     show: Annotated[
         Literal["values", "absorption", "transitions", "steps", "paths"] | None,
-        Option(help="Which table to print.  [default: values]"),
+        Option(help="Which table to print.  [default: values, or absorption without rewards]"),
     ] = None,
     start: Annotated[list[str] | None, Option(help="Only from these states.")] = None,
     steps: Annotated[
@@ -58,7 +58,7 @@ def chain(
     asked = {show, steps is not None and "steps", paths is not None and "paths"} - {None, False}
     if len(asked) > 1:
         raise InputError("--show, --steps and --paths each choose the table; give one of them.")
-    show_which = asked.pop() if asked else "values"
+    show_which = asked.pop() if asked else None
     if show_which == "paths" and not start:
         raise InputError("Simulated paths need --start.")
     options = {"terminal": terminal, "win": win, "prior": prior, "unseen": unseen, "draws": draws}
@@ -69,7 +69,7 @@ def chain(
     elif show_which == "steps":
         n = 1 if steps is None else steps
         table = fit.step_probabilities(n, start, ci_prob=ci_prob, ci_kind=ci_kind)
-    elif show_which == "absorption":
+    elif show_which == "absorption" or not (show_which or fit.has_rewards):
         table = fit.absorption_probabilities(start, ci_prob=ci_prob, ci_kind=ci_kind)
     elif show_which == "transitions":
         table = fit.transitions(start, ci_prob=ci_prob, ci_kind=ci_kind)

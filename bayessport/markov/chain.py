@@ -89,14 +89,16 @@ def fit_chain(
     require_choice("unseen", unseen, (None, True, False))
     if isinstance(prior, bool) or not isinstance(prior, Real) or not 0 < prior < math.inf:
         raise InputError(f"prior must be a number above 0, such as 1.0, not {prior!r}.")
-    chain = count_chain(read_transitions(transitions), terminal, win, float(prior))
+    moves = read_transitions(transitions)
+    chain = count_chain(moves, terminal, win, float(prior))
     require_memory("The values", chain.structure.states * draws)
     if unseen or (unseen is None and chain.counts.all()):
         chain = add_unseen(chain, float(prior))
     source = RowDraws(chain.weights, chain.structure.rows, draws, seed)
     values = solve(chain.structure, source, draws=draws)
     values[chain.wins] = 1
-    note_certain_states(chain, values)
+    if draws > 1 and (chain.wins.any() or moves.reward is not None):
+        note_certain_states(chain, values)
     return ChainFit(chain, source, values)
 
 
@@ -127,6 +129,11 @@ class ChainFit(Described, Saveable):
     def terminal(self) -> pd.Index:
         """The states that end the chain."""
         return self.states[self._chain.terminals]
+
+    @property
+    def has_rewards(self) -> bool:
+        """Whether any state is a win or any move pays; if not, every value is 0."""
+        return bool(self._chain.wins.any() or np.any(self._chain.structure.reward))
 
     @property
     def seed(self) -> int:

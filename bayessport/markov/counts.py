@@ -102,7 +102,7 @@ def _codes(names: pd.Categorical | None, length: int) -> np.ndarray:
 
 
 def _ranks(*keys: np.ndarray) -> np.ndarray:
-    """Number the distinct combinations of `keys` in sorted order. Hashing beats a sort of a log."""
+    """Rank the distinct combinations of `keys`. Hashing beats a sort of a log."""
     combined, size = np.zeros(len(keys[0]), dtype=np.int64), 1
     for key in keys:
         if key.min() == key.max():

@@ -9,7 +9,7 @@ from bayessport.markov.lanes import kernel
 def find_components(
     edge_start: np.ndarray, next_state: np.ndarray, component: np.ndarray, scratch: np.ndarray
 ) -> None:
-    """Number the strongly connected components so that none leads to a later one (Tarjan, 1972).
+    """Label the strongly connected components so that none leads to a later one (Tarjan, 1972).
 
     `component` starts as -1 and `scratch`, (6, states), as 0. ``scratch[0]`` ends as the order in
     which the search finished with each state, which SciPy's routine does not give. In that order

@@ -80,9 +80,9 @@ def sweep(
     values: np.ndarray,
     work: np.ndarray,
     tolerance: float,
-    sweeps: int,
-) -> bool:
-    """Solve one component by Gauss-Seidel sweeps; return False if `sweeps` are too few.
+    sweeps: tuple[int, int],
+) -> float:
+    """Run a range of Gauss-Seidel sweeps over one component, and return a bound on the error.
 
     A sweep adds `gain` to each value, and `loss` to the chance of having left the component.
     Both then pass through the same non-negative map, so if low <= gain / loss <= high in every
@@ -95,8 +95,8 @@ def sweep(
     """
     _, bounds, _, edge_start, first_outcome, target, reward = plan[:7]
     first, stop = bounds[component], bounds[component + 1]
-    zero, last = fill(0.0), 4 * (stop - first)
-    for count in range(sweeps):
+    zero, last, error = fill(0.0), 4 * (stop - first), np.inf
+    for count in range(sweeps[0], sweeps[1]):
         low, high, widest = fill(np.inf), fill(-np.inf), zero
         for state in range(first, stop):
             slot, shift = 4 * (state - first), first_outcome[state] - edge_start[state]
@@ -134,13 +134,13 @@ def sweep(
             low, high = least(low, ratio), greatest(high, ratio)
             widest = greatest(widest, inside)
         size = greatest(greatest(fill(1.0), low * widest), (zero - high) * widest)
-        store(work, last, (high - low) * widest / size)
-        solved = True
+        store(work, last, least(fill(np.inf), 0.5 * (high - low) * widest / size))
+        error = 0.0
         for lane in range(LANES):
-            solved = solved and work[last, lane] <= 2 * tolerance
-        if solved:
+            error = work[last, lane] if work[last, lane] > error else error
+        if error <= tolerance:
             for state in range(first, stop):
                 to_come = 0.5 * (low + high) * load(work, 4 * (state - first) + 2)
                 store(values, state, load(values, state) + to_come)
-            return True
-    return False
+            break
+    return error

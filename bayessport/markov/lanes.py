@@ -19,6 +19,8 @@ LANES = 16
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _ALIGNMENT = 64
+# numba's annotations count the typing context among the arguments that a kernel passes.
+_intrinsic: Any = intrinsic
 
 
 class _Lanes(types.Type):
@@ -68,7 +70,7 @@ def _broadcast(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
-@intrinsic
+@_intrinsic
 def load(typing: Any, array: Any, row: Any) -> Any:
     """Read ``array[row]``."""
 
@@ -78,7 +80,7 @@ def load(typing: Any, array: Any, row: Any) -> Any:
     return (_LANES(array, types.intp), generate) if _is_lane_array(array) else None
 
 
-@intrinsic
+@_intrinsic
 def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
     """Write ``array[row] = value``."""
 
@@ -88,7 +90,7 @@ def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
     return (types.void(array, types.intp, _LANES), generate) if _is_lane_array(array) else None
 
 
-@intrinsic
+@_intrinsic
 def fill(typing: Any, number: Any) -> Any:
     """Put one number in every lane."""
 

@@ -1,5 +1,6 @@
 """The value of every state in every draw: v(s) = sum of p(s, s') * (r(s, s') + v(s'))."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterable
@@ -18,8 +19,9 @@ from bayessport.markov.structure import Structure
 
 TOLERANCE = 1e-10
 
+_FIRST_SWEEPS = 40
 _QUICK_SWEEPS = 400
-# Edges that the sweeps of one block of draws may visit: under a minute's work.
+# Edges that the sweeps of one block of draws may visit: about a minute's work.
 _MOST_SWEPT_EDGES = 3 * 10**9
 # Below this many edge-draws, starting threads costs more than it saves.
 _THREADED_WORK = 2_000_000
@@ -173,10 +175,20 @@ class _BlockSolver:
         kernels.eliminate(self.plan, (first, stop), self.probabilities, self.values, *scratch)
 
     def _sweep(self, component: int) -> None:
+        """Sweep in ever longer runs, and give up early if the error falls far too slowly."""
         arrays = self.probabilities, self.values, self.work
-        if not kernels.sweep(self.plan, component, *arrays, self.tolerance, self.sweeps):
-            size = np.diff(self.plan.bounds)[component]
-            raise _StalledError(
-                f"A loop of {size:,} states is too tangled to solve exactly, and its values did "
-                f"not settle in {self.sweeps:,} sweeps. Merge states that are alike."
-            )
+        done, error = 0, math.inf
+        while done < self.sweeps:
+            run, before = max(_FIRST_SWEEPS, done // 2), error
+            error = kernels.sweep(self.plan, component, *arrays, self.tolerance, (done, done + run))
+            if error <= self.tolerance:
+                return
+            done += run
+            hoped = (self.tolerance / error) ** (run / (4 * self.sweeps))
+            if done >= min(self.sweeps // 5, _QUICK_SWEEPS) and not error / before < hoped:
+                break
+        size = np.diff(self.plan.bounds)[component]
+        raise _StalledError(
+            f"A loop of {size:,} states is too tangled to solve exactly, and its values did "
+            f"not settle in {done:,} sweeps. Merge states that are alike."
+        )

@@ -8,6 +8,7 @@ that lead where it does. docs/chains.md gives the rule in full.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from bayessport.markov.structure import Structure
 
 # After this many visits, any outcome with a chance of 10% has been seen 19 times in 20.
 THIN = 30
-_SAME = 1e-9
+_SIDES = (-1, 1)
 
 
 @dataclass(frozen=True)
@@ -31,45 +32,48 @@ class _Outcomes:
     reward: np.ndarray
     worth: np.ndarray  # Reward plus the next state's value, in the mean chain.
 
+    @cached_property
+    def margin(self) -> float:
+        """Worths closer than this are the same."""
+        return 1e-9 * float(np.abs(self.worth).max())
+
+    def beyond(self, offered: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """Whether each offered (worst, best) pair is worse, and better, than the state's own."""
+        return np.array(_SIDES)[:, None] * (self.worth[offered] - self.worth[own]) > self.margin
+
 
 def add_unseen(chain: CountedChain, prior: float) -> CountedChain:
-    """Give the rows that need them a worse and a better outcome, with `prior` weight in all."""
+    """Give the rows that need them a worse and a better outcome, with `prior` weight at most."""
     structure, rows = chain.structure, chain.structure.rows
-    visits = rows.sum(chain.counts)
-    declared = rows.sum((chain.counts == 0).astype(int)) > 0
     values = _mean_values(chain)
     outcomes = _outcomes(chain, values)
-    margin = _SAME * np.abs(outcomes.worth).max()
     live = np.flatnonzero(structure.state_row >= 0)
     row = structure.state_row[live]
-
-    own = [_own_extreme(outcomes, structure, side)[live] for side in (-1, 1)]
-    varied = np.bincount(row, outcomes.worth[own[1]] - outcomes.worth[own[0]] > margin) > 0
-    is_open = ~declared & (~varied | ((visits < THIN) & (rows.sizes < rows.sizes.max())))
+    own = np.array([_own_extreme(outcomes, structure, side)[live] for side in _SIDES])
+    varied = np.bincount(row, np.ptp(outcomes.worth[own], axis=0) > outcomes.margin) > 0
+    thin = rows.sum(chain.counts) < THIN
+    declared = rows.sum((chain.counts == 0).astype(int)) > 0
+    is_open = ~declared & (~varied | (thin & (rows.sizes < rows.sizes.max())))
     if not is_open.any():
         return chain
 
-    ends = [_neighbours_extreme(outcomes, structure, side)[live] for side in (-1, 1)]
-    beyond = _beyond(outcomes, own, ends, margin)
-    if (alone := ~varied[row] & ~(beyond[0] | beyond[1]) & _only_ends(structure)[live]).any():
-        ending = np.flatnonzero(structure.state_row[outcomes.next_state] < 0)
-        ends[0][alone] = ending[outcomes.worth[ending].argmin()]
-        ends[1][alone] = ending[outcomes.worth[ending].argmax()]
-        beyond = _beyond(outcomes, own, ends, margin)
-    ends = [np.where(*choice) for choice in zip(beyond, ends, own, strict=True)]
-    added = np.array([is_open & (np.bincount(row, each) > 0) for each in beyond])
+    swing = 0.0 if _is_probability(structure) else _typical_swing(chain, outcomes, values)
+    ends = np.array([_neighbours_extreme(outcomes, structure, side)[live] for side in _SIDES])
+    # Where the neighbours know no better, the last step of a game looks to the whole chain.
+    alone = ~varied[row] & ~outcomes.beyond(ends, own).any(axis=0)
+    alone &= _can_end(structure)[live] & (thin | (rows.sizes == 1))[row]
+    ends[:, alone] = _chain_extremes(outcomes, structure, anywhere=swing > 0)[:, None]
+    beyond = outcomes.beyond(ends, own)
+    ends = np.where(beyond, ends, own)
+    added = np.array([is_open & (np.bincount(row, side) > 0) for side in beyond])
     if not added.any():
         return chain
 
-    if _is_probability(structure):
-        shares = added / np.maximum(added.sum(axis=0), 1)
-    else:
-        # Weights that average to the neighbours' value keep a rare jackpot rare.
-        low, high = (outcomes.worth[each] for each in ends)
-        typical = _neighbours_value(chain, values)[live]
-        upward = np.clip((typical - low) / np.maximum(high - low, margin), 1e-6, 1 - 1e-6)
-        upward = np.bincount(row, upward) / np.bincount(row)
-        shares = added * np.array([1 - upward, upward])
+    shares = added / np.maximum(added.sum(axis=0), 1)
+    if swing:
+        # A far-off outcome gets less weight, so that a rare jackpot stays rare.
+        gaps = [np.bincount(row, gap) for gap in abs(outcomes.worth[ends] - values[live])]
+        shares = np.minimum(shares, swing * np.bincount(row) / np.maximum(gaps, outcomes.margin))
     note(
         "These states may not have shown all their outcomes, and borrow their neighbours': "
         f"{chain.states.name(live[added.any(axis=0)[row]])}. To say what is possible instead, "
@@ -81,8 +85,6 @@ def add_unseen(chain: CountedChain, prior: float) -> CountedChain:
 def note_certain_states(chain: CountedChain, values: np.ndarray) -> None:
     """Say which thin states are still certain, because nothing else is known to be possible."""
     structure = chain.structure
-    if values.shape[1] < 2 or not (chain.wins.any() or np.any(structure.reward)):
-        return
     thin = np.append(structure.rows.sum(chain.counts) < THIN, False)[structure.state_row]
     single = np.append(structure.rows.sizes == 1, False)[structure.state_row]
     suspects = np.flatnonzero(thin & single)
@@ -135,20 +137,15 @@ def _neighbours_extreme(outcomes: _Outcomes, structure: Structure, side: int) ->
     return np.where(best >= 0, best, own)
 
 
-def _beyond(
-    outcomes: _Outcomes,
-    own: list[np.ndarray],
-    ends: list[np.ndarray],
-    margin: float,
-) -> list[np.ndarray]:
-    worth = outcomes.worth
-    return [worth[own[0]] - worth[ends[0]] > margin, worth[ends[1]] - worth[own[1]] > margin]
+def _chain_extremes(outcomes: _Outcomes, structure: Structure, anywhere: bool) -> np.ndarray:
+    """Find the worst and the best of all outcomes, or of those that end the chain."""
+    among = np.flatnonzero(anywhere | (structure.state_row[outcomes.next_state] < 0))
+    return among[[outcomes.worth[among].argmin(), outcomes.worth[among].argmax()]]
 
 
-def _only_ends(structure: Structure) -> np.ndarray:
-    """Whether all of a state's ways out are terminal."""
-    state, onward = structure.edges[0], structure.state_row[structure.next_state] >= 0
-    return np.bincount(state, onward & (state != structure.next_state), structure.states) == 0
+def _can_end(structure: Structure) -> np.ndarray:
+    ending = structure.state_row[structure.next_state] < 0
+    return np.bincount(structure.edges[0], ending, structure.states) > 0
 
 
 def _is_probability(structure: Structure) -> bool:
@@ -156,20 +153,16 @@ def _is_probability(structure: Structure) -> bool:
     return bool(np.all((structure.reward == 0) | ((structure.reward == 1) & ending)))
 
 
-def _neighbours_value(chain: CountedChain, values: np.ndarray) -> np.ndarray:
-    """Average the values of each state's neighbours, by how often their moves were seen."""
-    structure, size = chain.structure, chain.structure.states
-    state, outcome = structure.edges
-    weight = chain.weights[outcome]
-    sums = []
-    for amount in (weight * values[state], weight):
-        entering = np.bincount(structure.next_state, amount, size)
-        sums.append(entering + np.bincount(state, entering[structure.next_state], size))
-    return np.divide(*sums, out=np.zeros(size), where=sums[1] > 0)
+def _typical_swing(chain: CountedChain, outcomes: _Outcomes, values: np.ndarray) -> float:
+    """Return the root mean square of what a move adds, r + v(s') - v(s)."""
+    state, outcome = chain.structure.edges
+    added = outcomes.worth[: len(state)] - values[state]
+    swing = float(np.sqrt(np.average(added**2, weights=chain.weights[outcome])))
+    return swing if swing > outcomes.margin else 0.0
 
 
 def _extend(
-    chain: CountedChain, outcomes: _Outcomes, ends: list[np.ndarray], weights: np.ndarray
+    chain: CountedChain, outcomes: _Outcomes, ends: np.ndarray, weights: np.ndarray
 ) -> CountedChain:
     """Append to each row the outcomes of `ends` that have weight, (2, rows)."""
     old = chain.structure
@@ -181,7 +174,7 @@ def _extend(
     live = np.flatnonzero(old.state_row >= 0)
     side, at = np.nonzero(weights[:, old.state_row[live]])
     order = np.argsort(np.append(outcomes.state, live[at]), kind="stable")
-    edge = np.append(np.arange(len(outcomes.state)), np.array(ends)[side, at])[order]
+    edge = np.append(np.arange(len(outcomes.state)), ends[side, at])[order]
     rows = Rows(old.rows.sizes + np.count_nonzero(weights, axis=0))
     structure = Structure(rows, old.state_row, outcomes.next_state[edge], outcomes.reward[edge])
     return replace(chain, structure=structure, counts=counts, prior=prior)

@@ -54,7 +54,7 @@ def dense_matrices(structure: Structure, probabilities: np.ndarray) -> np.ndarra
     """Return (draws, states, states) transition matrices, in which terminal states stay put."""
     state, outcome = structure.edges
     matrices = np.zeros((probabilities.shape[1], structure.states, structure.states))
-    np.add.at(matrices, (slice(None), state, structure.next_state), probabilities[outcome].T)
+    np.add.at(np.moveaxis(matrices, 0, -1), (state, structure.next_state), probabilities[outcome])
     terminal = np.flatnonzero(structure.state_row < 0)
     matrices[:, terminal, terminal] = 1
     return matrices

@@ -58,6 +58,8 @@ def read_transitions(sources: Sources) -> Transitions:
     >>> read_transitions(pd.DataFrame({"From": [10, 9], "To": [9, "end"]})).states
     [9, 10, 'end']
     """
+    if isinstance(sources, pd.Series):  # As value_counts() and groupby().size() return them.
+        sources = sources.rename("count").reset_index()
     tables = [_tidy(table) for table in iter_tables(sources, expect=_KNOWN)]
     if not sum(map(len, tables)):
         raise InputError(f"{tables[0].name if tables else 'The input'} has no transitions.")
@@ -103,7 +105,7 @@ def _tidy(table: Table) -> Table:
         if table.frame[column].dtype == object:
             plain = pd.Series(list(map(plain_label, table.frame[column])), dtype=object).to_numpy()
             table = replace(table, frame=table.frame.assign(**{column: plain}))
-    return table if table.from_frame else table.without_captions(*_ends(table))
+    return table
 
 
 def _states(tables: list[Table]) -> tuple[list[Any], np.ndarray, np.ndarray]:

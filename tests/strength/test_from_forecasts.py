@@ -76,7 +76,7 @@ def test_a_prediction_keeps_its_mean_and_interval_and_half_its_ties():
         (55, "below 1, such as 0.55, not 55"),
         (0, "above 0"),
         (np.nan, "not nan"),
-        ("likely", "must be a probability"),
+        (["likely"], "must be a probability"),
         ([0.5, 0.5], "2 probabilities for 3 games"),
         ({"one": 0.5}, "2 of 3 games: 'two', 'three'"),
         (PREDICTIONS[:3], "1 of 3 games: 'three'"),
@@ -87,3 +87,8 @@ def test_a_prediction_keeps_its_mean_and_interval_and_half_its_ties():
 def test_bad_forecasts_are_refused(pregame, message):
     with pytest.raises(InputError, match=message):
         chances(pregame)
+
+
+def test_predictions_can_come_from_a_file(tmp_path):
+    PREDICTIONS.rename(columns=str.upper).to_csv(tmp_path / "odds.csv", sep=";", index=False)
+    np.testing.assert_allclose(chances(tmp_path / "odds.csv"), chances(PREDICTIONS))

@@ -1,0 +1,163 @@
+"""How often the intervals of `fit_chain` cover the true values of toy games.
+
+Each data set draws the true probabilities, plays some games with them, and fits the moves. The
+true values come from NumPy's linear solve, which shares no code with the solver.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+
+import bayessport as bs
+from benchmarks.ranks import calibrate
+
+DATA_SETS = 2000
+DRAWS = 199
+
+
+@dataclass(frozen=True)
+class Game:
+    """A toy game. Every state has the same outcomes, and play starts in the first."""
+
+    moves: pd.DataFrame
+    terminal: list[str]
+    watched: list[str]
+    win: str | None = None
+
+    @cached_property
+    def states(self) -> pd.Index:
+        return pd.Index(self.moves["state"].unique())
+
+    @cached_property
+    def next_state(self) -> np.ndarray:
+        return self.states.get_indexer(self.moves["next_state"]).reshape(len(self.states), -1)
+
+    def values(self, chances: np.ndarray) -> pd.Series:
+        size = len(self.states)
+        matrix = np.zeros((size, size + 1))
+        np.add.at(matrix, (np.arange(size)[:, None], self.next_state), chances)
+        paid = self.moves["next_state"] == self.win if self.win else self.moves["reward"]
+        income = (chances * paid.to_numpy().reshape(size, -1)).sum(axis=1)
+        return pd.Series(np.linalg.solve(np.eye(size) - matrix[:, :-1], income), self.states)
+
+    def play(self, chances: np.ndarray, games: int, rng: np.random.Generator) -> np.ndarray:
+        counts, now = np.zeros_like(self.next_state), np.zeros(games, dtype=int)
+        edges = chances.cumsum(axis=1)[:, :-1]
+        while len(now):
+            outcome = (rng.random((len(now), 1)) > edges[now]).sum(axis=1)
+            np.add.at(counts, (now, outcome), 1)
+            now = self.next_state[now, outcome]
+            now = now[now >= 0]
+        return counts.ravel()
+
+
+def tennis() -> Game:
+    """One service game. Deuce is 2-2, which plays the same."""
+
+    def name(server: int, returner: int) -> str:
+        if max(server, returner) == 4:
+            return "hold" if server > returner else "break"
+        return "2-2" if server == returner == 3 else f"{server}-{returner}"
+
+    scores = [(a, b) for a in range(4) for b in range(4) if a + b < 6]
+    moves = [
+        (name(a, b), name(a + won, b + 1 - won), outcome)
+        for a, b in scores
+        for won, outcome in ((1, "won"), (0, "lost"))
+    ]
+    table = pd.DataFrame(moves, columns=["state", "next_state", "outcome"])
+    return Game(table, ["hold", "break"], ["0-0", "3-1", "1-2"], win="hold")
+
+
+def inning() -> Game:
+    """Three outs and a queue of up to two runners, with runs as the reward."""
+    moves = []
+    for outs in range(3):
+        for on in range(3):
+            here = f"{outs} out, {on} on"
+            moves += [
+                (here, f"{outs + 1} out, {on} on" if outs < 2 else "end", 0),
+                (here, f"{outs} out, {min(on + 1, 2)} on", int(on == 2)),
+                (here, f"{outs} out, 0 on", on + 1),
+            ]
+    table = pd.DataFrame(moves, columns=["state", "next_state", "reward"])
+    return Game(table, ["end"], ["0 out, 0 on", "1 out, 2 on", "2 out, 1 on"])
+
+
+def trial(
+    game: Game,
+    games: int,
+    rng: np.random.Generator,
+    *,
+    truth: float | tuple[float, ...] = 1.0,
+    shared: bool = False,
+    declared: bool = True,
+    wrong: bool = False,
+    unseen: bool | None = None,
+) -> dict[str, tuple[float, np.ndarray]]:
+    """Fit one data set whose true rows are Dirichlet(`truth`).
+
+    If `declared`, the fit is told every possible move and the true prior. Otherwise it sees only
+    the moves that happened, with default settings. The `wrong` sampler pools a shared row's
+    counts, but draws the row afresh for every state.
+    """
+    size, outcomes = game.next_state.shape
+    drawn = rng.dirichlet(np.broadcast_to(truth, outcomes), 1 if shared else size)
+    chances = np.broadcast_to(drawn, (size, outcomes))
+    moves = game.moves.assign(count=game.play(chances, games, rng))
+    if wrong:
+        moves["count"] = moves.groupby("outcome")["count"].transform("sum")
+    elif shared:
+        moves["group"] = "serve"
+    if declared:
+        settings = {"prior": truth, "unseen": False}
+    else:
+        moves, settings = moves[moves["count"] > 0], {"unseen": unseen}
+    seed = int(rng.integers(2**32))
+    fit = bs.fit_chain(
+        moves, terminal=game.terminal, win=game.win, draws=DRAWS, seed=seed, **settings
+    )
+    draws, values = fit.value_draws().to_numpy()[0], game.values(chances)
+    watched = [state for state in game.watched if state in fit.states]
+    return {state: (values[state], draws[:, fit.states.get_loc(state)]) for state in watched}
+
+
+def _table(cases: dict[str, partial], data_sets: int) -> pd.DataFrame:
+    results = {
+        name: calibrate(case, data_sets, seed) for seed, (name, case) in enumerate(cases.items())
+    }
+    return pd.concat(results, names=["case"])
+
+
+def tables(data_sets: int = DATA_SETS) -> Iterator[tuple[str, pd.DataFrame]]:
+    serve, bat = partial(trial, tennis()), partial(trial, inning())
+    declared = {
+        "tennis, 2 games": partial(serve, 2),
+        "tennis, 200 games": partial(serve, 200),
+        "tennis, one shared row, 5 games": partial(serve, 5, shared=True),
+        "runs, 3 innings": partial(bat, 3, truth=3.0),
+        "runs, 100 innings": partial(bat, 100, truth=3.0),
+    }
+    yield "Possible moves declared, and the truth drawn from the prior", _table(declared, data_sets)
+
+    wrong = {"tennis, one shared row, 5 games": partial(serve, 5, shared=True, wrong=True)}
+    yield "A wrong sampler, which must fail: each state draws its own", _table(wrong, data_sets)
+
+    worlds = {
+        "tennis, 5 games": partial(serve, 5, truth=(6, 4)),
+        "tennis, 50 games": partial(serve, 50, truth=(6, 4)),
+        "runs, 5 innings": partial(bat, 5, truth=(13, 5, 2)),
+        "runs, 50 innings": partial(bat, 50, truth=(13, 5, 2)),
+    }
+    coverage = {
+        name: _table(
+            {world: partial(case, declared=False, unseen=unseen) for world, case in worlds.items()},
+            data_sets // 2,
+        )["coverage"]
+        for name, unseen in (("default", None), ("unseen=False", False))
+    }
+    title = "Coverage of 90% intervals from observed moves alone, with a truth unlike the prior"
+    yield title, pd.DataFrame(coverage)

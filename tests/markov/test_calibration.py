@@ -1,0 +1,23 @@
+from functools import partial
+
+import pytest
+
+from benchmarks.calibration.chains import inning, tennis, trial
+from benchmarks.ranks import calibrate
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        partial(trial, tennis(), 2),
+        partial(trial, tennis(), 5, shared=True),
+        partial(trial, inning(), 20, truth=3.0),
+    ],
+)
+def test_true_values_have_uniform_ranks(case):
+    assert calibrate(case, 150)["calibrated"].all()
+
+
+def test_the_check_fails_a_sampler_that_draws_a_shared_row_for_each_state():
+    wrong = partial(trial, tennis(), 5, shared=True, wrong=True)
+    assert not calibrate(wrong, 150)["calibrated"].any()
