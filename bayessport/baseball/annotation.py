@@ -40,7 +40,9 @@ class PlayLog:
     @classmethod
     def read(cls, sources: Sources, whole_rows: bool, **rules: Any) -> Self:
         """Read the files, keeping the user's rows only if `whole_rows`."""
-        rows, games, events = [], [], []
+        rows: list[pd.DataFrame] = []
+        games: list[pd.DataFrame] = []
+        events: list[pd.DataFrame] = []
         for plays in iter_plays(sources, whole_rows=whole_rows):
             its_games, its_events = with_rules(plays, **rules)
             _note_gaps(plays.table.name, its_games, its_events)
@@ -71,7 +73,7 @@ class PlayLog:
         return before, np.where(has_result(self.events), after, before)
 
     def positions(self) -> Positions:
-        """Number the state before every play, and then the state after every play."""
+        """Return the state before every play, and then the state after every play."""
         game, inning, bottom = (np.tile(self[name], 2) for name in ("game", "inning", "bottom"))
         lead = self["lead"] + self["runs"]
         both = np.append(self["lead"], lead), np.concatenate(self.base_outs())
@@ -91,9 +93,7 @@ class PlayLog:
 
 def _note_gaps(name: str, games: pd.DataFrame, events: pd.DataFrame) -> None:
     if len(called := games.loc[games["called"], "game_id"]):
-        note(
-            f"{name}: games called early take their result on the last play: {name_some(called, 3)}."
-        )
+        note(f"{name}: called early, so the last play brings the result: {name_some(called, 3)}.")
     if unfinished := (~games["finished"]).sum():
         note(f"{name}: {unfinished:,} of {len(games):,} games stop before their end.")
     if unknown := (~has_result(events)).sum():
@@ -135,16 +135,15 @@ def _tidy_state(log: PlayLog) -> dict[str, Any]:
     return {
         **{name: log.of_game(name) for name in ("game_id", "date", "home", "away")},
         "play_number": np.arange(len(game)) - np.searchsorted(game, game) + 1,
-        "period": log["inning"],
-        "inning": log["inning"],
+        "period": log["inning"].copy(),
+        "inning": log["inning"].copy(),
         "half": _texts(["top", "bottom"], log["bottom"].astype(int)),
-        "outs": log["outs"],
+        "outs": log["outs"].copy(),
         "bases": _texts(BASES, log["bases"]),
-        "home_score": log["home_score"],
-        "away_score": log["away_score"],
+        **{name: log[name].copy() for name in ("home_score", "away_score")},
         **{name: _credited(log, name) for name in ("batting_team", "batter", "pitcher")},
         "description": _descriptions(log),
-        "runs": log["runs"],
+        "runs": log["runs"].copy(),
     }
 
 
@@ -182,7 +181,7 @@ def require_credit(by: str) -> None:
 def credit(
     log: PlayLog, by: str, wins: Steps, runs: Steps
 ) -> tuple[pd.Index, np.ndarray, dict[str, np.ndarray]]:
-    """Return those credited, their numbers of plays, and the draws of their ``wpa`` and ``re24``."""
+    """Return those credited, their numbers of plays, and draws of their ``wpa`` and ``re24``."""
     roles, plays = _CREDITS[by], len(log.events)
     keys = pd.concat([pd.Series(_credited(log, role)).where(log.valued()) for role in roles])
     if keys.isna().all():

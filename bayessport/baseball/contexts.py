@@ -20,7 +20,7 @@ _LEAST_LEADS = (-4, -2, 0, 1, 3, 5)
 def context_of(
     home_bats: np.ndarray, inning: np.ndarray, lead: np.ndarray, innings: np.ndarray | int
 ) -> np.ndarray:
-    """Number each situation's context. In a short game, late innings count from its end."""
+    """Return each situation's context. In a short game, late innings count from its end."""
     late = np.minimum(inning - innings + STAGES.index("9"), STAGES.index("extra"))
     stage = np.where(late >= STAGES.index("7"), late, np.minimum(inning - 1, STAGES.index("3-6")))
     size = np.searchsorted(_LEAST_LEADS, lead, side="right")

@@ -96,7 +96,7 @@ def _kinds() -> pd.MultiIndex:
 
 
 def outcome_labels() -> list[str]:
-    """Name the outcomes as outs and bases before, the same after, and runs: ``0 1__ > 2 ___ +0``."""
+    """Name the outcomes by outs and bases before and after, and runs: ``0 1__ > 2 ___ +0``."""
     named = _kinds()[: len(outcomes().runs)]
     return [f"{before} > {after} +{runs}" for before, after, runs in named]
 

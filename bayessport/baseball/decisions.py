@@ -97,7 +97,7 @@ def _gamble_for(choice: str | Gamble, outs: int, bases: int) -> Gamble:
 
 
 def _steal(choice: str, outs: int, bases: int) -> Gamble:
-    """One runner goes, and the others hold. Unless named, he is the last with an open base."""
+    """Send one runner: unless named, the hindmost who has an open base ahead."""
     free = [name for name, base in _STEALS.items() if bases >> base & 3 == 1]
     name = free[0] if choice == "steal" and free else choice
     if name not in free:
@@ -108,7 +108,7 @@ def _steal(choice: str, outs: int, bases: int) -> Gamble:
 
 
 def _bunt(outs: int, bases: int) -> Gamble:
-    """The batter is out, and the runners move up if it works. At the corners, only one does."""
+    """Give up the batter to move the runners up; at the corners, only the one on first."""
     if outs == 2 or bases == 0:
         raise InputError("A sacrifice bunt needs a runner on base and fewer than two outs.")
     runs, moved = (0, BASES.index("_23")) if BASES[bases] == "1_3" else divmod(2 * bases, 8)
@@ -128,7 +128,8 @@ def _checked(result: Result, now: Situations) -> tuple[int, int, int]:
         raise InputError(f"A result is (outs, bases, runs), such as (1, '_2_', 0), not {result!r}.")
     outs, runs = require_count("outs", result[0], 0, 3), require_count("runs", result[2], 0, 4)
     bases = read_bases(one_state(bases=result[1]))
-    if outcomes().find(base_out(now.outs, now.bases), base_out(outs, bases), runs) < 0:
+    after = base_out(np.array(outs), bases)
+    if outcomes().find(base_out(now.outs, now.bases), after, np.array(runs)) < 0:
         raise InputError(
             f"No play leads from {now.outs[0]} out and {BASES[now.bases[0]]} to {result!r}."
         )

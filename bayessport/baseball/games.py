@@ -44,7 +44,7 @@ def with_rules(
 
     whole, runner_from = _continuity(events, len(games))
     if innings is None:
-        games["innings"] = _scheduled_innings(games, last["inning"], whole, runner_from)
+        games["innings"] = _scheduled_innings(games, last, whole, runner_from)
     else:
         games["innings"] = require_count("innings", innings, 1, MOST_INNINGS)
     in_postseason = _in_postseason(games) if postseason is None else np.bool_(postseason)
@@ -52,15 +52,19 @@ def with_rules(
     saw_extras = whole & (last["inning"] > games["innings"])
     games["automatic_runner"] = by_calendar.mask(saw_extras, runner_from > 0)
 
-    lead, retired = last["lead"] + last["runs"], last["outs_after"] == 3
-    won = (last["bottom"] & (lead > 0)) | (retired & (lead < 0))
-    played_out = won & (last["inning"] >= games["innings"])
+    played_out = _is_won(last) & (last["inning"] >= games["innings"])
     if "finished" not in games:
         # Among finished games, one that stops early was called, unless the file stops there too.
         official = whole & (last["inning"] >= _OFFICIAL_INNING) & (games.index != plays.last_game)
         games["finished"] = played_out | (official & (played_out.mean() >= 0.5))
     games["called"] = games["finished"] & ~played_out
     return games, events
+
+
+def _is_won(last: pd.DataFrame) -> pd.Series:
+    """Mark the plays that would end the game, were this its last inning."""
+    lead = last["lead"] + last["runs"]
+    return (last["bottom"] & (lead > 0)) | ((last["outs_after"] == 3) & (lead < 0))
 
 
 def _continuity(events: pd.DataFrame, games: int) -> tuple[np.ndarray, np.ndarray]:
@@ -91,14 +95,16 @@ def _continuity(events: pd.DataFrame, games: int) -> tuple[np.ndarray, np.ndarra
 
 
 def _scheduled_innings(
-    games: pd.DataFrame, played: pd.Series, whole: np.ndarray, runner_from: np.ndarray
+    games: pd.DataFrame, last: pd.DataFrame, whole: np.ndarray, runner_from: np.ndarray
 ) -> np.ndarray:
     if "game_number" in games:
         doubleheader = games["game_number"] > 0
     else:
-        doubleheader = games.duplicated(["date", "home"], keep=False) | (whole & (played == 7))
-    by_calendar = doubleheader & games["date"].between(*_SEVEN_INNING_DOUBLEHEADERS)
-    return np.where(np.where(whole & (played > 7), runner_from == 8, by_calendar), 7, 9)
+        doubleheader = games.duplicated(["date", "home"], keep=False)
+    # A game that followed the end of a suspended one was short too, and is not marked.
+    short = doubleheader | (whole & (last["inning"] == 7) & _is_won(last))
+    by_calendar = short & games["date"].between(*_SEVEN_INNING_DOUBLEHEADERS)
+    return np.where(np.where(whole & (last["inning"] > 7), runner_from == 8, by_calendar), 7, 9)
 
 
 def _in_postseason(games: pd.DataFrame) -> pd.Series:

@@ -21,7 +21,7 @@ _OUT, _AT_BAT, _HOME = -1, 0, 4
 
 
 def base_out(outs: np.ndarray, bases: np.ndarray) -> np.ndarray:
-    """Number base-out states. Runners left on base do not matter."""
+    """Return base-out states. Runners left on base do not matter."""
     return np.minimum(8 * outs + bases, THIRD_OUT)
 
 
@@ -57,7 +57,7 @@ def outcomes() -> Outcomes:
 
 
 def _plays_from(bases: int) -> set[tuple[int, int, int]]:
-    """The batter and each runner is out, holds or advances, and nobody passes anybody."""
+    """Let the batter and each runner be out, hold or advance, with nobody passing anybody."""
     starts = [_AT_BAT, *(base for base in (1, 2, 3) if bases >> (base - 1) & 1)]
     plays = set()
     for ends in product(*([_OUT, *range(start, _HOME + 1)] for start in starts)):

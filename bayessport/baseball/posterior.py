@@ -20,8 +20,11 @@ from bayessport.markov.seasons import draw_tilts
 
 # Each round shares the walk-offs out afresh. They are few, so this settles at once.
 _WALK_OFF_ROUNDS = 3
-# The prior's guess where no similar row has a play: no out, one, two or three.
-_OUTS_MADE = np.array([0.35, 0.6, 0.049, 0.001])
+# A row's prior weight, in plays. Borrowing is capped because rows are drawn independently: a
+# play that counted fully in three rows would make the intervals too narrow.
+_LEAST_WEIGHT, _MOST_BORROWED = 8.0, 40.0
+# The prior's guess where no similar row has a play: the chance of an out, a second and a third.
+_ANOTHER_OUT = (0.65, 0.1, 0.002)
 # A run seldom scores before a third out.
 _TIMING_PLAY = 0.003
 
@@ -41,8 +44,7 @@ class Posterior:
         plays, rng = outcomes(), generator(seed, "baseball")
         pooled = Counts(counts.seasons[:1], counts.seen.sum(axis=(0, 1)))
         seen = pooled.seen[: len(plays.runs)]
-        mean = _prior_mean(seen)
-        prior = learn_strength(seen, mean, plays.rows) * mean
+        prior = _prior_weights(seen)
         for _ in range(_WALK_OFF_ROUNDS):
             seen = pooled.completed(prior + seen)
         usual = plays.rows.normalize(prior + seen)
@@ -86,6 +88,15 @@ class Posterior:
         return np.unique(self.worth, return_inverse=True)
 
 
+def _prior_weights(seen: np.ndarray) -> np.ndarray:
+    """Let each row borrow as strongly as rows agree, but never more plays than its like have."""
+    rows, mean = outcomes().rows, _prior_mean(seen)
+    agreement = learn_strength(seen, mean, rows, least=1, most=_MOST_BORROWED)
+    visits = rows.sum(seen).reshape(3, -1)
+    lendable = (visits.sum(axis=0) - visits).ravel()
+    return rows.spread(_LEAST_WEIGHT + agreement * lendable / (agreement + lendable)) * mean
+
+
 def _prior_mean(seen: np.ndarray) -> np.ndarray:
     """Guess each row from the two that have the same bases and other outs.
 
@@ -96,10 +107,12 @@ def _prior_mean(seen: np.ndarray) -> np.ndarray:
     made, ends = plays.after // 8 - outs, plays.after == THIRD_OUT
     similar = (bases[:, None] == bases) & (outs[:, None] != outs)
 
-    # A row cannot show more outs than are left, and this row counts any surplus as its third.
-    comparable = similar & (made[:, None] <= 3 - outs)
-    as_many = np.minimum(made, 3 - outs[:, None]) == made[:, None]
-    rate = ((comparable & as_many) @ seen + _OUTS_MADE[made]) / (comparable @ seen + 1)
+    # One out at a time, since only rows with room for another out can show it.
+    rate = np.ones(len(made))
+    for so_far, guess in enumerate(_ANOTHER_OUT):
+        at_risk = similar & (made >= so_far) & (outs + so_far < 3)
+        another = ((at_risk & (made > so_far)) @ seen + guess) / (at_risk @ seen + 1)
+        rate *= np.select([made > so_far, (made == so_far) & ~ends], [another, 1 - another], 1)
 
     result = np.where(ends, -1, (made * 8 + plays.after % 8) * 5 + plays.runs)
     _, group, size = np.unique(plays.before * 4 + made, return_inverse=True, return_counts=True)

@@ -42,7 +42,7 @@ class Rules:
     def state(
         self, inning: np.ndarray, bottom: np.ndarray, lead: np.ndarray, base_out: np.ndarray
     ) -> np.ndarray:
-        """Number the state that the game is in, after any change of sides or final play.
+        """Return the state that the game is in, after any change of sides or final play.
 
         `lead` is the batting side's, and `base_out` may be the third out.
         """

@@ -55,7 +55,7 @@ class Situations:
     bases: np.ndarray
 
     def positions(self) -> Positions:
-        """Number the states."""
+        """Find the states in their chains."""
         state = base_out(self.outs, self.bases)
         return Positions.of(self.games, self.game, self.inning, self.bottom, self.lead, state)
 
@@ -156,7 +156,7 @@ def _games(table: Table) -> pd.DataFrame:
         "automatic_runner": runner,
         "home_bats_first": table.flags("home_bats_first"),
         **{
-            name: np.asarray(readers.get(name, table.text)(name))  # type: ignore[operator]
+            name: np.asarray(readers.get(name, table.text)(name))
             for name in filter(table.find, _TEAM_COLUMNS)
         },
     }

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bayessport.baseball.posterior import Posterior
-from bayessport.baseball.rules import END_VALUES, ENDS, Rules, game_chain
+from bayessport.baseball.rules import END_VALUES, ENDS, MOST_INNINGS, Rules, game_chain
 from bayessport.baseball.teams import TEAMS
 from bayessport.markov.solver import solve
 from bayessport.strength.link import TiltGrid
@@ -19,6 +19,7 @@ _HOME_EDGES = (-0.21, -0.07, 0.07, 0.21)
 # Up to here every state is kept once solved: 80 kB a draw for each set of rules.
 _MOST_DRAWS_KEPT = 2_000
 _RULES = ["innings", "automatic_runner", "home_bats_first"]
+_RULE_SIZES = (MOST_INNINGS + 1, 2, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Positions:
 
     @classmethod
     def of(cls, games: pd.DataFrame, game: np.ndarray, *situation: np.ndarray) -> "Positions":
-        """Number each situation, given as for `Rules.state`, under its own game's rules."""
+        """Find each situation, given as for `Rules.state`, under its own game's rules."""
         state = np.empty(len(game), dtype=np.int64)
         for rules, played in _by_rules(games):
             rows = played[game]
@@ -44,11 +45,12 @@ class Positions:
 
 def _by_rules(games: pd.DataFrame) -> list[tuple[Rules, np.ndarray]]:
     """List the rules in use, each with a mask of its games."""
-    distinct, which = np.unique(games[_RULES].to_numpy(int), axis=0, return_inverse=True)
-    return [
-        (Rules(innings, bool(runner), bool(first)), which == at)
-        for at, (innings, runner, first) in enumerate(distinct.tolist())
-    ]
+    codes = np.ravel_multi_index(tuple(games[name].to_numpy(int) for name in _RULES), _RULE_SIZES)
+    rules = []
+    for code in np.unique(codes):
+        innings, runner, home_first = np.unravel_index(code, _RULE_SIZES)
+        rules.append((Rules(int(innings), bool(runner), bool(home_first)), codes == code))
+    return rules
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +135,7 @@ class GameSolver:
         return np.bincount(state, probabilities[outcome] * swing, minlength=chain.states)
 
     def _average_swing(self) -> float:
-        """A nine-inning game's expected total swing, over its expected number of plays."""
+        """Divide a nine-inning game's expected total swing by its expected number of plays."""
         rules = Rules()
         chain = game_chain(rules)
         per_visit = np.stack([self._swings(rules), chain.state_row >= 0], axis=1)

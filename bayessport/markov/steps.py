@@ -47,8 +47,9 @@ class Steps:
     def summarize(self, interval: Interval) -> pd.DataFrame:
         """Tabulate ``value`` and ``added`` with their intervals, and the value ``after``."""
         # Plays repeat, so each distinct step is worked out once.
-        states, ends = np.unique(np.concatenate([self.before, self.after]), return_inverse=True)
-        step, distinct = pd.factorize(np.dot([len(states), 1], ends.reshape(2, -1)), sort=True)
+        ends, states = pd.factorize(np.append(self.before, self.after), sort=True)
+        first, last = ends.reshape(2, -1)
+        step, distinct = pd.factorize(first * len(states) + last, sort=True)
         before, after = np.divmod(distinct, len(states))
         draws = self.values(states[:1]).shape[1]
         table = np.empty((len(_COLUMNS), len(distinct)))
@@ -63,7 +64,7 @@ class Steps:
             table[4:, block] = interval.bounds(values[at[1]] - values[at[0]])
 
         in_threads(fill, blocks(len(distinct), draws), 10 * len(distinct) * draws, "Valuing plays")
-        summary = pd.DataFrame(table[:, step].T, columns=_COLUMNS, copy=False)
+        summary = pd.DataFrame(table.take(step, axis=1).T, columns=_COLUMNS, copy=False)
         summary["added"] = summary["after"] - summary["value"]
         if self.reward is not None:
             summary[["added", "added_lower", "added_upper"]] += self.reward[:, None]

@@ -23,5 +23,5 @@ def attach_columns(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFr
         taken.add(free)
         renamed[name] = free
     arrays = {name: getattr(values, "array", values) for name, values in columns.items()}
-    added = pd.DataFrame(arrays, index=table.index)
+    added = pd.DataFrame(arrays, index=table.index, copy=False)
     return pd.concat([table.rename(columns=renamed), added], axis=1)

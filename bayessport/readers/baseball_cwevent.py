@@ -10,10 +10,10 @@ from bayessport.readers.baseball_plays import (
     MOST_SCORE,
     Plays,
     bounded,
-    in_playing_order,
     names,
     occupied_bases,
     one_row_each,
+    sort_games,
 )
 from bayessport.readers.table import Table
 
@@ -75,8 +75,7 @@ def read_cwevent(table: Table) -> Plays:
     # 0 is out or absent, 1 to 3 are bases, and the rest are kinds of run.
     ends = np.array([bounded(table, column, 0, 7) for column in _DESTINATIONS])
     code = bounded(table, "EVENT_CD", 0, 100) if table.find("EVENT_CD") else np.zeros_like(outs)
-    batter = names(table, "RESP_BAT_ID", "BAT_ID")
-    batter[np.isin(code, _RUNNING_EVENTS)] = None
+    batter = pd.Series(names(table, "RESP_BAT_ID", "BAT_ID"))
     events = pd.DataFrame(
         {
             "row": np.arange(len(table)),
@@ -91,7 +90,7 @@ def read_cwevent(table: Table) -> Plays:
             "bases_after": np.bitwise_or.reduce(np.array([0, 1, 2, 4, 0, 0, 0, 0])[ends]),
             "runs": (ends > 3).sum(axis=0),
             "event": pd.Categorical.from_codes(np.where(code < len(_EVENTS), code, 0), _EVENTS),
-            "batter": batter,
+            "batter": batter.mask(np.isin(code, _RUNNING_EVENTS)),
             "pitcher": names(table, "RESP_PIT_ID", "PIT_ID"),
         },
         copy=False,
@@ -117,7 +116,7 @@ def _games(table: Table) -> tuple[pd.DataFrame, np.ndarray]:
         "away": table.take(one_row_each(codes)).text("AWAY_TEAM_ID", required=True).array,
         "game_number": parts[2].astype(int),
     }
-    return in_playing_order(pd.DataFrame(games), codes)
+    return sort_games(pd.DataFrame(games), codes, "game_id")
 
 
 def _shows_home_first(table: Table, events: pd.DataFrame) -> np.ndarray:

@@ -22,10 +22,11 @@ class Plays:
     table : Table
         The user's rows, one for each play.
     games : DataFrame
-        In playing order: ``game_id, date, home, away, home_bats_first``, and where the layout
+        ``game_id, date, home, away, home_bats_first``, and where the layout
         tells, ``game_number`` (0, or 1 and 2 in a doubleheader), ``postseason`` and ``finished``.
     events : DataFrame
-        In playing order. ``row`` and ``game`` are positions in `table` and `games`. Before the
+        Game by game, in playing order.
+        ``row`` and ``game`` are positions in `table` and `games`. Before the
         play: ``inning, home_bats, outs, bases, home_score, away_score``. Its result: ``runs,
         bases_after``, and ``outs_after``, which is `UNKNOWN` if the file does not show it.
         Then ``event, batter, pitcher``; a steal or a wild pitch has no batter.
@@ -67,9 +68,9 @@ def names(table: Table, *columns: str) -> pd.Categorical:
     return found.set_categories(sorted(set(texts) - {""}))
 
 
-def in_playing_order(games: pd.DataFrame, codes: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
-    """Sort games by date and id, and renumber the plays' `codes` for them to match."""
-    games = games.sort_values(["date", "game_id"])
+def sort_games(games: pd.DataFrame, codes: np.ndarray, *by: str) -> tuple[pd.DataFrame, np.ndarray]:
+    """Sort the games, and renumber the plays' `codes` for them to match."""
+    games = games.sort_values(list(by))
     return games.reset_index(drop=True), np.argsort(games.index.to_numpy())[codes]
 
 

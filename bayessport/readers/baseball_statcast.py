@@ -15,10 +15,10 @@ from bayessport.readers.baseball_plays import (
     UNKNOWN,
     Plays,
     bounded,
-    in_playing_order,
     names,
     occupied_bases,
     one_row_each,
+    sort_games,
 )
 from bayessport.readers.table import Table, column_key
 
@@ -72,7 +72,7 @@ def _games(table: Table) -> tuple[pd.DataFrame, np.ndarray]:
     )
     if table.find("game_type"):
         games["postseason"] = firsts.text("game_type").str.upper().isin(_POSTSEASON).to_numpy()
-    return in_playing_order(games, codes)
+    return sort_games(games, codes, "date", "game_id")
 
 
 def _pitches(table: Table, game: np.ndarray) -> pd.DataFrame:
@@ -108,7 +108,10 @@ def _pitches(table: Table, game: np.ndarray) -> pd.DataFrame:
 
 
 def _with_unlisted_walks(pitches: pd.DataFrame) -> pd.DataFrame:
-    """Add a row, with pitch number 0, for each intentional walk that was given with no pitch."""
+    """Add a row, with pitch number 0, for each intentional walk that was given with no pitch.
+
+    The runners are taken to have held their bases, as they do on nearly all such walks.
+    """
     step = pitches["at_bat"] - pitches.groupby("game")["at_bat"].shift()
     skipped = (step - 1).clip(0, 4).fillna(0).astype(int)
     if (skipped > 0).sum() > _MOST_GAPS * (step > 0).sum():
