@@ -1,6 +1,7 @@
 """CSV and its relatives, to a frame of text whose index is each row's number in the file."""
 
 import codecs
+import contextlib
 import csv
 import io
 from collections.abc import Iterable, Iterator
@@ -64,9 +65,9 @@ def read_delimited(name: str, content: bytes, wanted: Wanted) -> tuple[pd.DataFr
         raise InputError(f"{name} is empty.")
     separator = max(readings, key=lambda each: readings[each].merit)
     header = readings[separator]
-    frame = _read_regular(content, separator, header, wanted)
+    frame = _read_lines(name, content, separator, header, wanted)
     if frame is None:
-        rows = _numbered_rows(name, content, separator)
+        rows = islice(_numbered_rows(name, content, separator), header.rows_before_data, None)
         frame = frame_of_rows(name, rows, header, wanted)
     return frame, separator
 
@@ -79,31 +80,51 @@ def _lines(content: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
 
 
-def _read_regular(
-    content: bytes, separator: str, header: Header, wanted: Wanted
+def _read_lines(
+    name: str, content: bytes, separator: str, header: Header, wanted: Wanted
 ) -> pd.DataFrame | None:
-    """Read with Arrow, if every line is one row of the header's width."""
-    if b'"' in content and f'{separator} "'.encode() in content:
+    """Read with Arrow, many times faster than the csv module, if every line is one row."""
+    quoted = b'"' in content
+    if quoted and f'{separator} "'.encode() in content:
         return None  # Arrow does not see a quote that follows a space.
     kept = [header.labels[at] for at in wanted.positions(header.labels)]
     skipped = header.rows_before_data
-    try:
-        cells = pyarrow.csv.read_csv(
-            pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(column_names=header.labels, skip_rows=skipped),
-            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(kept, pa.large_string()),
-                include_columns=kept,
-                check_utf8=False,
-            ),
-        )
-    except pa.ArrowInvalid:
+    ragged: dict[int, str] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        ragged[row.number] = row.text
+        return "skip"
+
+    # Arrow numbers the ragged rows only on one thread, so first hope that there are none.
+    for handler in (None, set_aside):
+        with contextlib.suppress(pa.ArrowInvalid):
+            cells = pyarrow.csv.read_csv(
+                pa.BufferReader(content),
+                pyarrow.csv.ReadOptions(
+                    column_names=header.labels, skip_rows=skipped, use_threads=handler is None
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=separator, ignore_empty_lines=False, invalid_row_handler=handler
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(kept, pa.large_string()),
+                    include_columns=kept,
+                    check_utf8=False,
+                ),
+            )
+            break
+    else:
         return None
-    lines = skipped + len(cells)
-    if b'"' in content and lines != content.count(b"\n") + (not content.endswith(b"\n")):
+    numbers = pd.RangeIndex(skipped + 1, skipped + len(cells) + len(ragged) + 1)
+    if quoted and numbers.stop - 1 != content.count(b"\n") + (not content.endswith(b"\n")):
         return None  # A quoted cell spans lines.
-    return cells.to_pandas().set_axis(pd.RangeIndex(skipped + 1, lines + 1))
+    if not ragged:
+        return cells.to_pandas().set_axis(numbers)
+    if any(text.count('"') % 2 or len(text) > csv.field_size_limit() for text in ragged.values()):
+        return None
+    rows = zip(ragged, csv.reader(ragged.values(), **_dialect(separator)), strict=True)
+    regular = cells.to_pandas().set_axis(numbers.drop(list(ragged)))
+    return pd.concat([regular, frame_of_rows(name, rows, header, wanted)]).sort_index()
 
 
 def _numbered_rows(name: str, content: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -128,9 +149,9 @@ def _numbered_rows(name: str, content: bytes, separator: str) -> Iterator[tuple[
 def frame_of_rows(
     name: str, rows: Iterable[tuple[int, list[str]]], header: Header, wanted: Wanted
 ) -> pd.DataFrame:
-    """Gather numbered rows of any width under `header`."""
+    """Gather numbered rows of data, of any width, under `header`."""
     width, kept = len(header.labels), wanted.positions(header.labels)
-    remaining = islice(rows, header.rows_before_data, None)
+    remaining = iter(rows)
     batches = []
     while (batch := list(islice(remaining, _BATCH_ROWS))) or not batches:
         for number, row in batch:

@@ -74,7 +74,8 @@ def _read_workbook(name: str, content: bytes, wanted: Wanted) -> pd.DataFrame:
     title = max(headers, key=lambda each: headers[each].merit[0])
     if others := [each for each in headers if each != title]:
         note(f"{name}: read the sheet {title!r}, and not {name_some(others)}.")
-    return frame_of_rows(name, enumerate(sheets[title], start=1), headers[title], wanted)
+    rows = list(enumerate(sheets[title], start=1))[headers[title].rows_before_data :]
+    return frame_of_rows(name, rows, headers[title], wanted)
 
 
 def _read_json(name: str, content: bytes) -> pd.DataFrame:

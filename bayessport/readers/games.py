@@ -15,12 +15,16 @@ from bayessport.readers.cells import name_key
 from bayessport.readers.listing import Listing, list_fixtures, list_games
 from bayessport.readers.repeats import find_repeats
 from bayessport.readers.results import has_results
-from bayessport.readers.roles import Roles, check_columns, find_roles, unrecognised
+from bayessport.readers.roles import Roles, advice, check_columns, find_roles
 from bayessport.readers.table import Sources, Table, iter_tables
 from bayessport.readers.teams import Aliases, Roster, apply_aliases, read_aliases
 from bayessport.readers.tidy import describe, is_tidy, omissions
 
 _LEADING = (*layouts.TIDY_COLUMNS, "margin", "season", "postseason")
+
+
+class NoResultsError(InputError):
+    """Match-ups with no column of results. They may still serve as fixtures."""
 
 
 def read_games(
@@ -81,10 +85,10 @@ def read_games(
     for table, roles in _recognised(source, columns, encoding):
         if not has_results(roles):
             scores = [f"{side}_score" for side in roles.layout.sides]
-            no_results.append(unrecognised(table, "the results", scores))
+            no_results.append(advice(table, "the results", scores))
         listings.append(list_games(_with_index(table), roles, roster, day_first))
     if len(no_results) == len(listings):
-        raise no_results[0]
+        raise NoResultsError(no_results[0])
 
     left_out: Counter[str] = sum((each.left_out for each in listings), Counter())
     remarks = _remarks(listings, needs_dates=selection.needs_dates)

@@ -102,6 +102,7 @@ def _list_matchups(
     table: Table, roles: Roles, roster: Roster, day_first: bool | None, neutral: bool
 ) -> Listing:
     """Read who played, when and where."""
+    table, marked = sides.split_marked_opponents(table, roles)
     ids = roles.pair("_id") or (None, None)
     counted = roles.layout.name.startswith("football.csv")
     home, away = (
@@ -117,7 +118,7 @@ def _list_matchups(
     if (label := roles.get("postseason")) and (flags := _postseason(table, roles)) is not None:
         tidy["postseason"] = flags
         used += [label] if column_key(label) == "postseason" else []
-    venues, venue_labels = sides.read_venues(table, roles)
+    venues, venue_labels = sides.read_venues(table, roles, marked)
     if venues is None:
         has_home = roles.layout.sides == layouts.HOME and not neutral
         venues = np.full(len(table), sides.AT_HOME if has_home else sides.NEUTRAL, dtype=np.int8)

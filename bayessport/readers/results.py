@@ -200,6 +200,8 @@ def _stated_results(table: Table, roles: Roles, role: str) -> np.ndarray:
     # In 1, X, 2 the numbers are sides; in 1, 0.5, 0 they are the first side's points.
     numbered = "0" not in plain and (role == "winner" or set(plain) - _NO_RESULT <= {*"12xd"})
     results = np.array([_result_of_word(text, roles, role, numbered) for text in plain])[codes]
+    if {"1", "0", "-1"} <= set(plain) or {"0", "-1"} <= set(plain) <= {"0", "-1", ""}:
+        results = np.where(np.array(plain)[codes] == "0", 0.5, results)  # The margin's sign.
     if named is not None:
         # Where teams are called A or 1, the column holds names only if it does throughout.
         by_name = np.where(np.isnan(named), results, named)

@@ -67,7 +67,7 @@ def find_roles(table: Table, columns: Mapping[str, str]) -> Roles:
             labels = _labels(table, layout, spellings, given)
             if set(layout.sides) <= set(labels):
                 return Roles(_renamed(layout, given), labels, frozenset(given))
-    raise unrecognised(table, "the two sides", ["home", "away", "home_score", "away_score"])
+    raise InputError(advice(table, "the two sides", ["home", "away", "home_score", "away_score"]))
 
 
 def _renamed(layout: Layout, given: Mapping[str, str]) -> Layout:
@@ -138,11 +138,11 @@ def _venue_marker(table: Table, layout: Layout, labels: Mapping[str, str]) -> st
     return blank
 
 
-def unrecognised(table: Table, what: str, roles: list[str]) -> InputError:
-    """Build the error that lists a table's columns and shows the option to type."""
+def advice(table: Table, what: str, roles: list[str]) -> str:
+    """Write the message that lists a table's columns and shows the option to type."""
     example = dict.fromkeys(roles, "COLUMN")
     options = " ".join(f"--column {role}=COLUMN" for role in roles)
-    return InputError(
+    return (
         f"{table.name}: cannot tell which columns hold {what}. "
         f"Its columns are {name_some(table.labels, 40)}.\n"
         f"Name them with {options}, or in Python with columns={example}.\n"

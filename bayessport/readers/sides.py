@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ _PLACES = {
     **dict.fromkeys(["n", "neutral", "neutral site"], NEUTRAL),
     **dict.fromkeys(["a", "away", "v", "visitor", "road", "@", "at"], AWAY),
 }
+_AWAY_MARK, _HOME_MARK = r"^(@ ?|at )", r"^vs(\. ?| )"
 # With a 60% home win rate, this many straight happens in under one file in 25,000.
 _LEAST_GAMES_FOR_WINNER_FIRST = 20
 # How the names of two columns differ when each describes one side. * is the shared part.
@@ -30,9 +32,14 @@ _SIDE_COLUMNS = {
 }
 
 
-def read_venues(table: Table, roles: Roles) -> tuple[np.ndarray | None, list[str]]:
-    """Return where each first side played, if the table says, and the columns that said so."""
-    venues, used = None, []
+def read_venues(
+    table: Table, roles: Roles, venues: np.ndarray | None
+) -> tuple[np.ndarray | None, list[str]]:
+    """Return where each first side played, if the table says, and the columns that said so.
+
+    `venues` is what is known without those columns.
+    """
+    used = []
     at_home = roles.layout.sides == layouts.HOME
     if (label := roles.get("location")) and _holds_places(table, roles, label):
         venues, used = table.parse(label, _parse_places), [label]
@@ -48,6 +55,19 @@ def read_venues(table: Table, roles: Roles) -> tuple[np.ndarray | None, list[str
         venues = np.where(table.flags(label), NEUTRAL, listed if venues is None else venues)
         used.append(label)
     return venues, used
+
+
+def split_marked_opponents(table: Table, roles: Roles) -> tuple[Table, np.ndarray | None]:
+    """Take "@" or "vs" off the names in a team's schedule, and return where that says it played."""
+    if roles.layout.sides != layouts.TEAM:
+        return table, None
+    names = table.text(roles.sides[1])
+    away, home = (names.str.match(marker).to_numpy() for marker in (_AWAY_MARK, _HOME_MARK))
+    if not (away | home).any():
+        return table, None
+    bare = names.str.replace(f"{_AWAY_MARK}|{_HOME_MARK}", "", regex=True)
+    table = replace(table, frame=table.frame.assign(**{roles.sides[1]: bare.array}))
+    return table, np.where(away, AWAY, AT_HOME)
 
 
 def _holds_places(table: Table, roles: Roles, label: str) -> bool:

@@ -22,6 +22,7 @@ from bayessport.readers.sources import Source, Sources, open_sources
 __all__ = ["Source", "Sources", "Table", "column_key", "iter_tables", "read_table"]
 
 _LONGEST_QUOTE = 60
+_FEW_VALUES = 1000
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum|average", re.IGNORECASE)
 _PLAIN_MISSING = pa.array(["", "NA"], pa.large_string())
 
@@ -110,7 +111,19 @@ class Table:
 
     def coded(self, column: str, *, required: bool = False) -> tuple[np.ndarray, list[str]]:
         """Return the distinct texts of a column, and each row's position among them."""
-        values = self.frame[self.require(column)]
+        label = self.require(column)
+        if label not in self._coded:
+            self._coded[label] = self._encode(self.frame[label])
+        codes, texts = self._coded[label]
+        if required and "" in texts:
+            self._require_filled(codes == texts.index(""), column)
+        return codes.astype(np.intp), list(texts)
+
+    @cached_property
+    def _coded(self) -> dict[str, tuple[np.ndarray, list[str]]]:
+        return {}
+
+    def _encode(self, values: pd.Series) -> tuple[np.ndarray, list[str]]:
         if values.dtype == object and pd.api.types.infer_dtype(values) != "string":
             values = values.map(cells.cell_text)  # Cells may be lists, which have no hash.
         codes, distinct = pd.factorize(values, use_na_sentinel=False)
@@ -120,9 +133,7 @@ class Table:
         position_of = {text: at for at, text in enumerate(dict.fromkeys(texts))}
         if len(position_of) < len(texts):
             codes = np.array([position_of[text] for text in texts])[codes]
-        if required and "" in position_of:
-            self._require_filled(codes == position_of[""], column)
-        return codes, list(position_of)
+        return codes.astype(np.int32), list(position_of)
 
     def text(self, column: str, *, required: bool = False) -> pd.Series:
         """Return a column as text with single spaces, and "" in empty cells."""
@@ -143,12 +154,13 @@ class Table:
 
     def numbers(self, column: str, *, required: bool = False) -> np.ndarray:
         """Return a column as finite floats, with NaN in empty cells."""
-        values = self.frame[self.require(column)]
+        values = self.frame[label := self.require(column)]
+        numbers = None
         if values.dtype.kind in "biuf":
             numbers = values.to_numpy(dtype=float, na_value=np.nan)
-        elif (plain := self._plain_numbers(values, pa.float64())) is not None:
-            numbers = plain
-        else:
+        elif label not in self._coded or len(self._coded[label][1]) > _FEW_VALUES:
+            numbers = self._plain_numbers(values, pa.float64())
+        if numbers is None:
             numbers = self.parse(column, lambda texts: cells.parse_numbers(texts, self.separator))
         self.refuse(np.isinf(numbers), column, "is not a finite number")
         if required:
@@ -211,8 +223,9 @@ class Table:
             suspects |= (first == last).to_numpy()
         if not suspects.any():
             return self
-        others = self.take(~suspects)
-        known = {text.casefold() for label in labels for text in others.coded(label)[1]}
+        known: set[str] = set()
+        for codes, texts in map(self.coded, labels):
+            known.update(texts[at].casefold() for at in pd.unique(codes[~suspects]))
         captions = np.zeros(len(self), dtype=bool)
         captions[suspects] = [
             _is_caption(list(map(cells.cell_text, row)), known)
@@ -401,7 +414,11 @@ def _in_every_column(
 def _is_own_label(values: pd.Series) -> np.ndarray:
     if values.dtype != "str":
         return np.zeros(len(values), dtype=bool)
-    label = str(values.name).lower()
+    name = re.sub(r"\.\d+$", "", str(values.name))
+    text = pa.array(values)
+    holding = pc.match_substring(pc.ascii_lower(text), name.encode().lower().decode())
+    same = holding.fill_null(False).to_numpy(zero_copy_only=False).copy()
     # A file joined on to another may bring its byte-order mark along.
-    texts = values.str.strip(' \ufeff"').str.lower()
-    return texts.isin([label, re.sub(r"\.\d+$", "", label)]).to_numpy()
+    texts = values[same].str.strip(' \ufeff"').str.lower()
+    same[same] = texts.isin([name.lower(), str(values.name).lower()]).to_numpy()
+    return same

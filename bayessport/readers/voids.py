@@ -17,6 +17,7 @@ _VOID = {
     "walkover": r"(0 )?(w o|wo|walk ?over)",
     "bye": r"bye( week)?",
 }
+_LETTER = re.compile("[A-Za-z]")
 _NOT_STARTED = r"scheduled|not started|ns|upcoming|preview|pre|timed|fixture|unplayed|tb[adc]"
 
 
@@ -45,6 +46,8 @@ def _drop_placeholders(table: Table, roles: Roles) -> Table:
         [matching(pattern, [text.casefold() for text in texts]) for texts in (firsts, seconds)]
         for pattern in (_VOID["bye"], "tb[adc]")
     )
+    if not any(each.any() for each in (*byes, *unknown)):
+        return table
     bye, undecided = byes[0][first] | byes[1][second], unknown[0][first] & unknown[1][second]
     if bye.any() and (label := (roles.pair("_score") or [roles.get("score")])[0]):
         bye &= ~table.text(label).str.contains(r"\d").to_numpy()  # Bye is a surname too.
@@ -64,6 +67,8 @@ def _words(text: str) -> str:
     >>> _words("Match Postponed (rain)"), _words("6-4 2-1 W/O")
     ('postponed', '0 w o')
     """
+    if not _LETTER.search(text):
+        return ""
     said = re.split(r" \(\D| - \D{2}|[,;:] \D| due to | because ", text.casefold())[0]
     said = re.sub(r"\d[\d\W]*", " 0 ", re.sub(r"^(match|game|status)", "", said))
     return " ".join(re.findall(r"[^\W_]+", said))
