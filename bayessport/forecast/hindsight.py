@@ -1,0 +1,69 @@
+"""Whether a fit has seen more of a season than the simulation assumes, or less."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from bayessport.core.errors import name_some
+from bayessport.core.notes import note, quiet
+from bayessport.forecast.fixtures import SeasonGames
+from bayessport.ratings.fit import RatingsFit
+from bayessport.readers.calendar import When
+from bayessport.readers.games import read_games
+
+
+def as_it_stood(fit: RatingsFit, as_of: When | None) -> RatingsFit:
+    """Return the fit, made again with the same options if it has results from after `as_of`."""
+    if as_of is None or pd.isna(fit.last_date):
+        return fit
+    earlier = read_games(fit.games, as_of=as_of)
+    if not (later := fit.games["result"].count() - earlier["result"].count()):
+        return fit
+
+    from bayessport.ratings.fitting import fit_ratings
+
+    note(f"The ratings contain results from after as_of ({later:,}), so are fitted without them.")
+    with quiet():
+        return fit_ratings(earlier, dynamic=fit.is_dynamic, **vars(fit.options))
+
+
+def check_against_fit(season: SeasonGames, fit: RatingsFit) -> None:
+    """Warn if the ratings know the future, and note results or teams that they do not know."""
+    played, fixtures = season.played, season.fixtures
+    if foreseen := _foreseen(season, fit):
+        warnings.warn(
+            f"The ratings already contain {foreseen:,} results from the time being simulated, so "
+            "these odds are not a forecast. Give simulate_season as_of= to refit without them.",
+            stacklevel=3,
+        )
+    if unseen := int((played["date"] > fit.last_date).sum()):
+        note(
+            f"The ratings end on {fit.last_date.date()}. Later results ({unseen:,}) count in the "
+            "table, but have not moved the ratings."
+        )
+    if overdue := int((fixtures["date"] < played["date"].max().floor("D")).sum()):
+        note(f"Unplayed games dated before the last result ({overdue:,}) are taken as postponed.")
+    if played.empty:
+        note(f"No game of {season.name} has a result in these games, so every team starts level.")
+    rated = {team.casefold() for team in fit.teams[fit.schedule.games_played > 0].tolist()}
+    playing = sorted({*fixtures["home"].tolist(), *fixtures["away"].tolist()})
+    if new := [team for team in playing if team.casefold() not in rated]:
+        note(f"The ratings have no result for {name_some(new)}: taken as typical newcomers.")
+
+
+def _foreseen(season: SeasonGames, fit: RatingsFit) -> int:
+    """Count the fit's results that are of the season's fixtures, or later than all its results."""
+    if fit.last_date < season.fixtures["date"].min():
+        return 0
+    known, keys = fit.games.iloc[fit.schedule.rows], ["home", "away"]
+    if pd.isna(fit.last_date) or season.games["date"].isna().all():
+        # Without dates, only the very same list of games can be told from another season's.
+        same = fit.games.value_counts(keys).sub(season.games.value_counts(keys), fill_value=0)
+        return 0 if same.any() else max(0, len(known) - len(season.played))
+    keys.append("date")
+    extra = known.value_counts(keys).sub(season.played.value_counts(keys), fill_value=0)
+    replayed = np.minimum(*extra.clip(0).align(season.fixtures.value_counts(keys), join="inner"))
+    later = known["date"] >= season.fixtures["date"].min()
+    later &= ~(known["date"] <= season.played["date"].max())
+    return int(max(replayed.sum(), later.sum()))
