@@ -1,17 +1,15 @@
 """The value of every state in every draw: v(s) = sum of p(s, s') * (r(s, s') + v(s'))."""
 
 import math
-import os
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
+from bayessport.core import threads
 from bayessport.core.errors import InputError
 from bayessport.core.limits import require_memory
-from bayessport.core.progress import track
 from bayessport.markov import kernels
 from bayessport.markov.lanes import LANES, lane_array
 from bayessport.markov.plan import Plan
@@ -25,7 +23,6 @@ _QUICK_SWEEPS = 400
 _MOST_SWEPT_EDGES = 3 * 10**9
 # Below this many edge-draws, starting threads costs more than it saves.
 _THREADED_WORK = 2_000_000
-_MOST_THREADS = 8
 
 type Boundary = tuple[np.ndarray, np.ndarray]
 
@@ -112,16 +109,9 @@ def in_threads[T, R](
     function: Callable[[T], R], items: Iterable[T], work: int, description: str
 ) -> list[R]:
     """Call `function` on each item, on all cores if `work`, a count of operations, is large."""
-    items = list(items)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = min(cores or 1, len(items), _MOST_THREADS)
-    if work < _THREADED_WORK or threads < 2:
-        return [function(item) for item in track(items, description)]
-    pool = ThreadPoolExecutor(threads)
-    try:
-        return list(track(pool.map(function, items), description, len(items)))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    if work < _THREADED_WORK:
+        return [function(item) for item in items]
+    return list(threads.in_threads(function, list(items), description))
 
 
 class _StalledError(InputError):

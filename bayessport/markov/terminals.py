@@ -1,5 +1,7 @@
 """Deciding which of a user's states are terminal, without guessing where a guess could be wrong."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -72,10 +74,12 @@ def find_terminals(
     listed[moves.state] = True
     left[moves.state[moves.state != moves.next_state]] = True
 
+    twins = _look_alikes(states)
     if terminal:
         _refuse_dead_ends(states, ~listed & ~ends, "it is not among the terminal states")
     else:
         others = ~left & ~wins
+        _refuse_dead_ends(states, others & ~listed & twins, "it is spelled almost like another")
         # One other way to end is the loss. Beside it, a dead end may be a game that was cut short.
         if (others.sum() > 1 and wins.any()) or (others & listed).any():
             _refuse_dead_ends(states, others & ~listed, "it may or may not be an end")
@@ -83,6 +87,8 @@ def find_terminals(
         if others.any():
             worth = ", and so as losses" if wins.any() else ""
             note(f"Taken as terminal{worth}, being never left: {states.name(others)}.")
+    if twins.any():
+        note(f"Spelled almost alike, but kept as different states: {states.name(twins)}.")
     if unseen:
         note(f"Terminal, but not in the data: {name_some(unseen)}.")
     if not ends.any():
@@ -91,6 +97,16 @@ def find_terminals(
             "again. Name the states that end the chain, with terminal."
         )
     return states, ends, wins
+
+
+def _look_alikes(states: States) -> np.ndarray:
+    """Mark the names that differ from another only in letter case, width or a final full stop."""
+    folded = [
+        unicodedata.normalize("NFKC", label).casefold().rstrip(".") if type(label) is str else label
+        for label in states.labels
+    ]
+    uses = Counter(folded)
+    return np.array([uses[name] > 1 for name in folded])
 
 
 def _refuse_dead_ends(states: States, dead: np.ndarray, reason: str) -> None:

@@ -158,6 +158,7 @@ GROUPED = SERVE.assign(group="serve")
         (table(("S", "H", 1), ("S", "X", 1), ("X", "Y", 1), ("Y", "X", 1)), {}, "state: 'X', 'Y'"),
         (table(("S", "H", 1), ("X", "X", 1)), {"terminal": "H"}, "never reach .* 'X'"),
         (table(("X", "Y", 1), ("Y", "X", 1)), {}, "No state can reach .* 'X', 'Y'"),
+        (table(("Run", "end", 1, 1), ("S", "run.", 1, 1)), {}, "'run.'.* spelled almost like"),
         (table(("H", "H", 1)), {}, "nothing to fit"),
         (ONE_STATE, {"win": "h"}, "Unknown state 'h'. Nearest: 'H'"),
         (ONE_STATE, {"prior": 0}, "prior must be a number above 0"),
