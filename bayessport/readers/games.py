@@ -81,15 +81,8 @@ def read_games(
     if aliases is None and not columns and is_tidy(source):
         return selection.apply(source, Counter(), []).reset_index(drop=True)
 
-    renames, roster, listings, no_results = read_aliases(aliases), Roster(), [], []
-    for table, roles in _recognised(source, columns, encoding):
-        if not has_results(roles):
-            scores = [f"{side}_score" for side in roles.layout.sides]
-            no_results.append(advice(table, "the results", scores))
-        listings.append(list_games(_with_index(table), roles, roster, day_first))
-    if len(no_results) == len(listings):
-        raise NoResultsError(no_results[0])
-
+    renames, roster = read_aliases(aliases), Roster()
+    listings = _list_all(_recognised(source, columns, encoding), roster, day_first)
     left_out: Counter[str] = sum((each.left_out for each in listings), Counter())
     remarks = _remarks(listings, needs_dates=selection.needs_dates)
     games, names, swapped = _joined(listings, roster, renames, remarks)
@@ -154,6 +147,21 @@ def read_fixtures(
     if len(listings) > 1 or not listings[0].from_frame:
         return games.reset_index(drop=True)
     return games.set_axis(listings[0].games.index)
+
+
+def _list_all(
+    tables: Iterator[tuple[Table, Roles]], roster: Roster, day_first: bool | None
+) -> list[Listing]:
+    """Read each table's games. Some may be fixtures only, but not all."""
+    listings, no_results = [], []
+    for table, roles in tables:
+        if not has_results(roles):
+            scores = [f"{side}_score" for side in roles.layout.sides]
+            no_results.append(advice(table, "the results", scores))
+        listings.append(list_games(_with_index(table), roles, roster, day_first))
+    if len(no_results) == len(listings):
+        raise NoResultsError(no_results[0])
+    return listings
 
 
 def _remarks(listings: list[Listing], needs_dates: bool) -> list[str]:

@@ -122,7 +122,7 @@ def _blanking(parser: Callable[[list[str]], np.ndarray]) -> Callable[[list[str]]
 
 
 def _holds_scores(table: Table, roles: Roles, label: str) -> bool:
-    texts = [text for text in map(cells.name_key, table.coded(label)[1]) if text not in _NO_RESULT]
+    texts = [text for text in map(cells.name_key, table.distinct(label)) if text not in _NO_RESULT]
     readable = [bool(_SCORE.fullmatch(text)) for text in texts]
     if label != roles.get("score"):
         chess = set(texts) <= {"1-0", "0-1", "1/2-1/2", "1\u20442-1\u20442", "0.5-0.5"}
@@ -184,7 +184,7 @@ def _add_stated_results(table: Table, roles: Roles, found: Results) -> None:
             table.refuse(
                 reversed_,
                 label,
-                "contradicts the score. Name only the columns to believe, with --column or columns=",
+                "contradicts the score. Name the columns to believe with --column or columns=",
             )
         found.overruled = max(found.overruled, overruled)
         if not scored.any() or _is_tidy(roles) or (column_key(label) == role and not overruled):

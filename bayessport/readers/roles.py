@@ -90,7 +90,7 @@ def _labels(
     labels = dict(given)
     for role in layout.sides:
         _claim(labels, role, table.find(*spellings[role].split()))
-    if set(layout.sides) <= set(labels) and not _SCORES <= off:
+    if set(layout.sides) <= set(labels) and not off >= _SCORES:
         for role, label in _twin_scores(table, layout, labels).items():
             _claim(labels, role, label)
     scores = [f"{side}_score" for side in layout.sides]
@@ -130,7 +130,7 @@ def _venue_marker(table: Table, layout: Layout, labels: Mapping[str, str]) -> st
     for label in dict.fromkeys([beside, *short]):
         if label in labels.values():
             continue
-        marks = {text.casefold() for text in table.coded(label)[1]}
+        marks = {text.casefold() for text in table.distinct(label)}
         if marks & {"@", "at"}:
             return label
         if label == beside and layout.lists_unplayed and marks <= {"", "n"}:

@@ -43,7 +43,7 @@ def read_venues(
     at_home = roles.layout.sides == layouts.HOME
     if (label := roles.get("location")) and _holds_places(table, roles, label):
         venues, used = table.parse(label, _parse_places), [label]
-        if not at_home and {"h", "home"} & {text.casefold() for text in table.coded(label)[1]}:
+        if not at_home and {"h", "home"} & {text.casefold() for text in table.distinct(label)}:
             table.coded(label, required=True)  # An empty cell is not the way this file says home.
         if at_home and (column_key(roles.sides[0]).startswith("home") or "home" in roles.given):
             venues = np.abs(venues)  # "Away" is then some club's own view of the game.

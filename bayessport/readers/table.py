@@ -1,6 +1,5 @@
 """The one table reader, for games, fixtures, chain transitions and play-by-play."""
 
-import contextlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -10,10 +9,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from bayessport.core.errors import InputError, name_some
 from bayessport.readers import cells
+from bayessport.readers import columns as whole
 from bayessport.readers.dates import DATE_TYPE, parse_dates
 from bayessport.readers.formats import read_content
 from bayessport.readers.headers import Headerless, Wanted, column_key, is_unnamed, unique_labels
@@ -24,7 +23,8 @@ __all__ = ["Source", "Sources", "Table", "column_key", "iter_tables", "read_tabl
 _LONGEST_QUOTE = 60
 _FEW_VALUES = 1000
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum|average", re.IGNORECASE)
-_PLAIN_MISSING = pa.array(["", "NA"], pa.large_string())
+# A heading that spans the table is saved once in each of its cells.
+_LEAST_COPIES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,30 +110,24 @@ class Table:
             raise self.error(position, column, f"{subject} {problem.removesuffix('.')}.")
 
     def coded(self, column: str, *, required: bool = False) -> tuple[np.ndarray, list[str]]:
-        """Return the distinct texts of a column, and each row's position among them."""
-        label = self.require(column)
-        if label not in self._coded:
-            self._coded[label] = self._encode(self.frame[label])
-        codes, texts = self._coded[label]
+        """Return each row's position among a column's distinct texts, and those texts."""
+        codes, texts = self._encoded(column)
         if required and "" in texts:
             self._require_filled(codes == texts.index(""), column)
         return codes.astype(np.intp), list(texts)
 
-    @cached_property
-    def _coded(self) -> dict[str, tuple[np.ndarray, list[str]]]:
-        return {}
+    def distinct(self, column: str) -> list[str]:
+        """Return the distinct texts of a column."""
+        return list(self._encoded(column)[1])
 
-    def _encode(self, values: pd.Series) -> tuple[np.ndarray, list[str]]:
-        if values.dtype == object and pd.api.types.infer_dtype(values) != "string":
-            values = values.map(cells.cell_text)  # Cells may be lists, which have no hash.
-        codes, distinct = pd.factorize(values, use_na_sentinel=False)
-        texts = list(map(cells.cell_text, distinct.tolist()))
-        if self.separator:
-            texts = list(map(cells.unguarded, texts))
-        position_of = {text: at for at, text in enumerate(dict.fromkeys(texts))}
-        if len(position_of) < len(texts):
-            codes = np.array([position_of[text] for text in texts])[codes]
-        return codes.astype(np.int32), list(position_of)
+    def _encoded(self, column: str) -> tuple[np.ndarray, list[str]]:
+        if (label := self.require(column)) not in self._encodings:
+            self._encodings[label] = whole.encode(self.frame[label], bool(self.separator))
+        return self._encodings[label]
+
+    @cached_property
+    def _encodings(self) -> dict[str, tuple[np.ndarray, list[str]]]:
+        return {}
 
     def text(self, column: str, *, required: bool = False) -> pd.Series:
         """Return a column as text with single spaces, and "" in empty cells."""
@@ -142,9 +136,9 @@ class Table:
 
     def parse(self, column: str, parser: Callable[[list[str]], np.ndarray]) -> np.ndarray:
         """Apply `parser`, which may raise `BadCell`, to the distinct texts of a column."""
-        codes, texts = self.coded(column)
+        codes, texts = self._encoded(column)
         try:
-            return parser(texts)[codes]
+            return parser(list(texts)).take(codes, axis=0)
         except cells.BadCell as bad:
             try:
                 self.refuse(codes == bad.index, column, str(bad))
@@ -158,8 +152,8 @@ class Table:
         numbers = None
         if values.dtype.kind in "biuf":
             numbers = values.to_numpy(dtype=float, na_value=np.nan)
-        elif label not in self._coded or len(self._coded[label][1]) > _FEW_VALUES:
-            numbers = self._plain_numbers(values, pa.float64())
+        elif label not in self._encodings or len(self._encodings[label][1]) > _FEW_VALUES:
+            numbers = whole.plain_numbers(values, pa.float64(), self.separator)
         if numbers is None:
             numbers = self.parse(column, lambda texts: cells.parse_numbers(texts, self.separator))
         self.refuse(np.isinf(numbers), column, "is not a finite number")
@@ -217,14 +211,17 @@ class Table:
     def without_captions(self, *columns: str) -> "Table":
         """Drop headings and footers: totals, and lone texts that are no value of `columns`."""
         labels = [self.require(column) for column in columns]
-        first, last = self.frame[labels[0]], self.frame[labels[-1]]
-        suspects = _is_empty(first) | _is_empty(last)
-        if first.dtype == last.dtype == "str":
-            suspects |= (first == last).to_numpy()
+        (first, firsts), (last, lasts) = self._encoded(labels[0]), self._encoded(labels[-1])
+        suspects = np.zeros(len(self), dtype=bool)
+        for codes, texts in ((first, firsts), (last, lasts)):
+            if "" in texts:
+                suspects |= codes == texts.index("")
+        if len(self.labels) >= _LEAST_COPIES:
+            suspects |= pd.Index(lasts).get_indexer(firsts).astype(np.int32).take(first) == last
         if not suspects.any():
             return self
         known: set[str] = set()
-        for codes, texts in map(self.coded, labels):
+        for codes, texts in map(self._encoded, labels):
             known.update(texts[at].casefold() for at in pd.unique(codes[~suspects]))
         captions = np.zeros(len(self), dtype=bool)
         captions[suspects] = [
@@ -237,62 +234,33 @@ class Table:
         if empty.any():
             raise self.error(int(empty.argmax()), column, "the value is missing.")
 
-    def _plain_numbers(self, values: pd.Series, kind: pa.DataType) -> np.ndarray | None:
-        """Convert at Arrow's speed, if the text is as programs write numbers."""
-        if values.dtype != "str":
-            return None
-        text = pa.array(values)
-        if self.separator == ";" and pc.any(pc.match_substring(text, ".")).as_py():
-            return None  # The dot may mark thousands.
-        for part in (text[:100], text):  # A failed cast still reads every row.
-            missing = pc.is_in(part, _PLAIN_MISSING)
-            filled = pc.if_else(missing, None, part) if pc.any(missing).as_py() else part
-            try:
-                numbers = filled.cast(kind)
-            except pa.ArrowInvalid:
-                return None
-        return numbers.to_numpy(zero_copy_only=False)
-
     def _typed(self, label: str) -> np.ndarray | pd.Series:
         values = self.frame[label]
         if values.dtype != "str":
             return values
-        text = pa.array(values)
-        if not _has_padded_codes(text):
-            for kind in (pa.int64(), pa.float64()):
-                if (numbers := self._plain_numbers(values, kind)) is not None:
-                    return numbers
-            with contextlib.suppress(cells.BadCell, InputError):
-                # Most text fails on its first rows, which spares reading the rest.
-                cells.parse_numbers(list(map(cells.cell_text, text[:20].to_pylist())), ",")
-                return _narrowed(self.numbers(label))
-        if all(
-            pc.all(pc.is_in(pc.utf8_lower(part), pa.array(["true", "false"]))).as_py()
-            for part in (text[:20], text)
-        ):
+        numbers = self._as_numbers(label)
+        if numbers is not None and not whole.has_padded_codes(values):
+            return numbers
+        if whole.is_true_and_false(values):
             return self.flags(label)
-        if self.separator and pc.any(pc.starts_with(text, "'")).as_py():
+        if self.separator and values.str.startswith("'").any():
             values = values.map(cells.unguarded)
         empty = (values == "").to_numpy()
         return values.mask(empty) if empty.any() else values
 
-
-def _has_padded_codes(text: pa.Array) -> bool:
-    """Whether a column holds codes such as 007, which as numbers would lose their zeros."""
-    padded = text.filter(pc.starts_with(text, "0"))
-    return bool(pc.any(pc.match_substring_regex(pc.unique(padded), r"^0[\dxX]")).as_py())
-
-
-def _narrowed(numbers: np.ndarray) -> np.ndarray:
-    whole = (numbers == np.rint(numbers)) & (np.abs(numbers) < 2**53)
-    return numbers.astype(np.int64) if whole.all() else numbers
-
-
-def _is_empty(values: pd.Series) -> np.ndarray:
-    empty = values.isna().to_numpy()
-    if values.dtype == "str":
-        return empty | ((values == "") | values.str.isspace()).to_numpy()
-    return empty | (values == "").to_numpy() if values.dtype == object else empty
+    def _as_numbers(self, label: str) -> np.ndarray | None:
+        values = self.frame[label]
+        try:
+            first = list(map(cells.cell_text, values.iloc[: whole.FIRST_ROWS].tolist()))
+            cells.parse_numbers(first, ",")
+            for kind in (pa.int64(), pa.float64()):
+                if (numbers := whole.plain_numbers(values, kind, self.separator)) is not None:
+                    return numbers
+            numbers = self.numbers(label)
+        except (cells.BadCell, InputError):
+            return None
+        exact = (numbers == np.rint(numbers)) & (np.abs(numbers) < 2**53)
+        return numbers.astype(np.int64) if exact.all() else numbers
 
 
 def _is_caption(row: list[str], known: set[str]) -> bool:
@@ -301,7 +269,7 @@ def _is_caption(row: list[str], known: set[str]) -> bool:
         return True
     if len(set(filled)) != 1 or filled[0].casefold() in known or len(row) < 3:
         return False
-    return len(filled) == 1 or len(filled) > 3
+    return len(filled) == 1 or len(filled) >= _LEAST_COPIES
 
 
 def iter_tables(
@@ -392,33 +360,12 @@ def _without_filler(table: Table) -> Table:
     """Drop empty rows and repeats of the header."""
     if not table.labels:
         raise InputError(f"{table.name} is empty.")
-    table = table.drop(_in_every_column(table, table.labels, _is_empty), "empty row")
+    table = table.drop(
+        whole.in_every_column(table.frame, table.labels, whole.is_empty), "empty row"
+    )
     named = [label for label in table.labels if not is_unnamed(label)]
-    return table.drop(_in_every_column(table, named, _is_own_label), "repeated header")
-
-
-def _in_every_column(
-    table: Table, labels: list[str], test: Callable[[pd.Series], np.ndarray]
-) -> np.ndarray:
-    """Mark the rows whose cells all pass `test`. A clean table costs one column's worth."""
-    rows = np.flatnonzero(test(table.frame[labels[0]])) if labels else np.arange(0)
-    for label in labels[1:]:
-        if not len(rows):
-            break
-        rows = rows[test(table.frame[label].iloc[rows])]
-    marked = np.zeros(len(table), dtype=bool)
-    marked[rows] = True
-    return marked
-
-
-def _is_own_label(values: pd.Series) -> np.ndarray:
-    if values.dtype != "str":
-        return np.zeros(len(values), dtype=bool)
-    name = re.sub(r"\.\d+$", "", str(values.name))
-    text = pa.array(values)
-    holding = pc.match_substring(pc.ascii_lower(text), name.encode().lower().decode())
-    same = holding.fill_null(False).to_numpy(zero_copy_only=False).copy()
-    # A file joined on to another may bring its byte-order mark along.
-    texts = values[same].str.strip(' \ufeff"').str.lower()
-    same[same] = texts.isin([name.lower(), str(values.name).lower()]).to_numpy()
-    return same
+    # The test is quickest on a column whose cells are shorter than its name.
+    named[:9] = sorted(named[:9], key=lambda label: table.frame[label].array.nbytes)
+    return table.drop(
+        whole.in_every_column(table.frame, named, whole.is_own_label), "repeated header"
+    )

@@ -29,25 +29,27 @@ def drop_void_games(table: Table, roles: Roles) -> Table:
     for label in dict.fromkeys(filter(None, scores + statuses)):
         if table.frame[label].dtype.kind in "biuf":
             continue
-        codes, texts = table.coded(label)
-        words = list(map(_words, texts))
+        words = list(map(_words, table.distinct(label)))
         if label in scores:  # Elsewhere, P may stand for penalties or play-off.
             words = ["ppd" if word in ("p", "pp") else word for word in words]
-        for kind, pattern in _VOID.items():
-            if (void := matching(pattern, words)).any():
+        kinds = {kind: matching(pattern, words) for kind, pattern in _VOID.items()}
+        if any(void.any() for void in kinds.values()):
+            codes = table.coded(label)[0]
+            for kind, void in kinds.items():
                 table, codes = table.drop(void[codes], kind), codes[~void[codes]]
     return table if roles.layout is layouts.TIDY else _drop_placeholders(table, roles)
 
 
 def _drop_placeholders(table: Table, roles: Roles) -> Table:
     """Leave out byes, and games between two sides yet to be known. TBD alone may be a team."""
-    (first, firsts), (second, seconds) = map(table.coded, roles.sides)
+    firsts, seconds = map(table.distinct, roles.sides)
     byes, unknown = (
         [matching(pattern, [text.casefold() for text in texts]) for texts in (firsts, seconds)]
         for pattern in (_VOID["bye"], "tb[adc]")
     )
     if not any(each.any() for each in (*byes, *unknown)):
         return table
+    first, second = (table.coded(label)[0] for label in roles.sides)
     bye, undecided = byes[0][first] | byes[1][second], unknown[0][first] & unknown[1][second]
     if bye.any() and (label := (roles.pair("_score") or [roles.get("score")])[0]):
         bye &= ~table.text(label).str.contains(r"\d").to_numpy()  # Bye is a surname too.

@@ -97,7 +97,8 @@ PUBLISHED = {
         ["z y 1 N", "z y 0 N", "y z 0.5 N"], "2023-04-24", None),
 }
 TYPED = {
-    "home,away,result // P,Q,1 // P,Q,0.5 // Q,P,0 // Q,P,": ["P Q 1", "P Q 0.5", "Q P 0", "Q P nan"],
+    "home,away,result // P,Q,1 // P,Q,0.5 // Q,P,0 // Q,P,":
+        ["P Q 1", "P Q 0.5", "Q P 0", "Q P nan"],
     "home,away,result // A,H,H // A,H,A // A,B,d // B,C,A": ["A H 1", "A H 0", "A B 0.5", "B C 0"],
     "home,away,result // P,Q,1 // P,Q,X // P,Q,2": ["P Q 1", "P Q 0.5", "P Q 0"],
     "home,away,result // P,Q,1 // P,Q,0 // P,Q,-1": ["P Q 1", "P Q 0.5", "P Q 0"],

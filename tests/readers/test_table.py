@@ -85,7 +85,9 @@ def test_a_workbook_gives_the_sheet_that_fits(capsys):
 
 
 def test_another_encoding_can_be_named():
-    assert table_of("a,b\nЗенит,1".encode("cp1251"), encoding="cp1251").text("a").item() == "Зенит"
+    assert (
+        table_of("a,b\nШинник,1".encode("cp1251"), encoding="cp1251").text("a").item() == "Шинник"
+    )
 
 
 def test_rows_are_numbered_as_in_the_file():
