@@ -12,4 +12,7 @@ Seed = Annotated[int | None, Option(help="The same seed gives the same output.")
 Draws = Annotated[int, Option(help="Posterior draws per chain.")]
 CiProb = Annotated[float, Option(help="Probability inside each credible interval.")]
 CiKind = Annotated[Literal["eti", "hdi"], Option(help="Equal-tailed or highest-density intervals.")]
+Unknown = Annotated[
+    Literal["error", "prior"], Option(help="Refuse an unknown team, or take it as a typical one.")
+]
 Save = Annotated[Path | None, Option("--save", "-o", help="Also save the fit to this netCDF file.")]

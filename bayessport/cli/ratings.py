@@ -8,7 +8,7 @@ from typer import Option
 from bayessport.cli.fit_options import FitOptions
 from bayessport.cli.game_options import GameFiles
 from bayessport.cli.groups import with_option_groups
-from bayessport.cli.options import CiKind, CiProb, Format, Save
+from bayessport.cli.options import CiKind, CiProb, Format, Save, Unknown
 from bayessport.cli.output import print_table
 from bayessport.core.errors import InputError
 from bayessport.core.notes import note
@@ -101,9 +101,7 @@ def predict(
         str | None,
         Option(help="Add the odds of covering it. Positive favours home.", metavar="POINTS|COLUMN"),
     ] = None,
-    unknown: Annotated[
-        Literal["error", "prior"], Option(help="Refuse an unknown team, or take it as typical.")
-    ] = "error",
+    unknown: Unknown = "error",
     ci_prob: CiProb = 0.9,
     ci_kind: CiKind = "eti",
     format: Format = "table",

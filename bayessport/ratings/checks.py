@@ -12,8 +12,8 @@ from bayessport.core.summary import label_draws
 from bayessport.ratings.design import Design
 from bayessport.ratings.fit import RatingsFit
 from bayessport.ratings.link import Link
+from bayessport.ratings.pilot import fit_pilot
 from bayessport.ratings.posterior import Posterior
-from bayessport.ratings.routes import pilot_of
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -72,7 +72,7 @@ def with_prior_predictive(fit: RatingsFit, design: Design, draws: int, seed: int
     draws = require_count("draws", draws, 1, MAX_DRAWS)
     require_memory("A value for each game and draw", len(design.schedule) * draws)
     rng, names = generator(seed, "prior predictive"), reported_variables(design)
-    model = build_model(design, pilot_of(design))
+    model = build_model(design, fit_pilot(design))
     # So few operations run sooner in Python than they compile.
     drawn = pm.draw([model[name] for name in names], draws, rng, mode="FAST_COMPILE")
     arrays = (np.reshape(each, (draws, *np.shape(each)[draws > 1 :])).T for each in drawn)

@@ -9,7 +9,7 @@ from bayessport.core.errors import InputError, name_some
 from bayessport.core.limits import MAX_CLASSICAL_TEAMS, require_within
 from bayessport.ratings.design import Design, gram
 from bayessport.ratings.exact import margin_likelihood
-from bayessport.ratings.logistic import Successes, safe_step, tie_derivatives
+from bayessport.ratings.logistic import Successes, tie_derivatives
 from bayessport.ratings.posterior import Posterior
 from bayessport.ratings.schedule import Schedule
 
@@ -81,14 +81,14 @@ def _least_squares(design: Design) -> tuple[np.ndarray, np.ndarray, float]:
 def _logistic_regression(wins: Successes) -> tuple[np.ndarray, np.ndarray]:
     estimate = wins.start()
     for _ in range(_MOST_STEPS):
-        slope, curvature = wins.derivatives(wins.matrix @ estimate)
+        slope, curvature = wins.derivatives(wins.matrix @ estimate, variance=np.zeros(1))
         gradient, precision = wins.matrix.T @ slope, gram(wins.matrix, curvature)
         if wins.ties:
             tie_slope, tie_curvature = tie_derivatives(wins.ties, estimate[-1])
             gradient[-1] += tie_slope
             precision[-1, -1] += tie_curvature
         step = _solve(precision, gradient)
-        estimate += safe_step(wins, estimate, step)
+        estimate = wins.stepped(estimate, step)
         if np.abs(wins.matrix @ step).max() < 1e-8:
             return estimate, precision
     raise InputError(

@@ -14,7 +14,6 @@ and an angle. The radius has a chi prior and takes the single spread's place. Th
 uniform, and each node of a quadrature over it gets its own eigendecomposition.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,17 +21,14 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from bayessport.ratings.design import Design
+from bayessport.ratings.grids import Grid, centres, zoom
 from bayessport.ratings.priors import SIGMA_SHAPE
 
 # Past these sizes, a dense eigendecomposition (one for each angle) loses to NUTS.
 _MOST_LEVELS = {1: 4000, 2: 900}
-# A grid covers all that is within this many nats of its peak.
-_NEGLIGIBLE = 14.0
 _SEARCH_CELLS, _FINAL_CELLS = 32, 128
 _SEARCH_ANGLES, _FINAL_ANGLES = 10, 24
 _LOG_RANGE = (-20.0, 20.0)
-
-type Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -107,8 +103,8 @@ class GaussianPosterior:
         def log_density(angles: np.ndarray) -> np.ndarray:
             return np.array([self._node(angle).log_evidence for angle in angles])
 
-        ((low, high),) = _zoom(log_density, [(0.0, np.pi / 2)], _SEARCH_ANGLES)
-        return _centres((low, high), _FINAL_ANGLES), (high - low) / _FINAL_ANGLES
+        ((low, high),) = zoom(log_density, [(0.0, np.pi / 2)], _SEARCH_ANGLES)
+        return centres((low, high), _FINAL_ANGLES), (high - low) / _FINAL_ANGLES
 
 
 class _Node:
@@ -133,23 +129,20 @@ class _Node:
         self._fixed_precision, self._fixed_shift = precision[rotated:, rotated:], shift[rotated:]
 
     @cached_property
-    def _ranges(self) -> list[Range]:
-        """The box that holds the posterior, in log(radius / sigma) and then log(sigma)."""
+    def _grid(self) -> Grid:
+        """The posterior of log(radius / sigma) and then log(sigma), or of fewer if fixed."""
         free = [_LOG_RANGE] * (bool(self._spreads) + bool(self._count))
-        return _zoom(self._log_density, free, _SEARCH_CELLS) if free else []
-
-    @cached_property
-    def _grid(self) -> np.ndarray:
-        axes = [_centres(each, _FINAL_CELLS) for each in self._ranges]
-        return self._log_density(*axes or [np.zeros(1)])
+        if not free:
+            return Grid([], self._log_density(np.zeros(1)))
+        return Grid.over(self._log_density, free, _SEARCH_CELLS, _FINAL_CELLS)
 
     @property
     def log_evidence(self) -> float:
-        volume = np.prod([high - low for low, high in self._ranges])
-        peak = self._grid.max()
-        return peak + np.log(volume * np.exp(self._grid - peak).mean())
+        return self._grid.log_integral
 
-    def _scales(self, ratio: np.ndarray, log_sigma: np.ndarray | None) -> tuple[np.ndarray, ...]:
+    def _scales(
+        self, ratio: np.ndarray, log_sigma: np.ndarray | None = None
+    ) -> tuple[np.ndarray, ...]:
         """Return the radius and sigma at a point of the grid."""
         if log_sigma is not None:
             return ratio * np.exp(log_sigma), np.exp(log_sigma)
@@ -186,8 +179,9 @@ class _Node:
         return density[:, 0] if log_sigma is None else density
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-        ratio, log_sigma = self._draw_scales(count, rng)
-        radius, sigma = self._scales(ratio, log_sigma)
+        log_ratio, *log_sigma = self._grid.draw(count, rng)[0] or [np.zeros(count)]
+        ratio = np.exp(log_ratio)
+        radius, sigma = self._scales(ratio, *log_sigma)
         variance, precision, shift = self._eliminate(ratio)
         precision += sigma[:, None, None] ** 2 * np.eye(shift.shape[1])
         jolt = np.linalg.cholesky(precision) @ rng.standard_normal((*shift.shape, 1))
@@ -198,37 +192,3 @@ class _Node:
         vectors = np.concatenate([self._basis @ rotated, fixed])
         vectors *= self._unit[:, None]
         return vectors, radius, sigma * self._noise
-
-    def _draw_scales(
-        self, count: int, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray | None]:
-        if not self._ranges:
-            return np.ones(count), None
-        cells = rng.choice(self._grid.size, count, p=softmax(self._grid.ravel()))
-        points = [
-            low + (high - low) * (cell + rng.random(count)) / _FINAL_CELLS
-            for cell, (low, high) in zip(
-                np.unravel_index(cells, self._grid.shape), self._ranges, strict=True
-            )
-        ]
-        return np.exp(points[0]), points[1] if len(points) == 2 else None
-
-
-def _centres(span: Range, cells: int) -> np.ndarray:
-    low, high = span
-    return low + (high - low) * (np.arange(cells) + 0.5) / cells
-
-
-def _zoom(log_density: Callable[..., np.ndarray], ranges: list[Range], cells: int) -> list[Range]:
-    """Shrink a box until the density fills a good part of it along every axis."""
-    for _ in range(20):
-        grid = log_density(*(_centres(each, cells) for each in ranges))
-        inside = np.nonzero(grid > grid.max() - _NEGLIGIBLE)
-        bounds = [(max(at.min() - 1, 0), min(at.max() + 2, cells)) for at in inside]
-        ranges = [
-            (low + (high - low) * first / cells, low + (high - low) * last / cells)
-            for (low, high), (first, last) in zip(ranges, bounds, strict=True)
-        ]
-        if all(last - first >= cells / 2 for first, last in bounds):
-            break
-    return ranges

@@ -1,4 +1,4 @@
-"""The win model with no compiling: a Gaussian approximation corrected by importance sampling.
+"""Wins and Student-t margins with no compiling: a Gaussian corrected by importance sampling.
 
 The log-likelihood is replaced by a quadratic, as in Laplace's method, but with the slope and
 curvature averaged over the posterior. That stand-in is solved exactly, spreads included, and its
@@ -15,7 +15,6 @@ from scipy.special import logsumexp
 from bayessport.core.progress import progress
 from bayessport.ratings.design import Design, gram
 from bayessport.ratings.gaussian import GaussianPosterior, Quadratic
-from bayessport.ratings.logistic import Successes
 from bayessport.ratings.pilot import Pilot
 from bayessport.ratings.posterior import Posterior
 from bayessport.ratings.priors import TIE_WIDTH_SCALE
@@ -44,21 +43,25 @@ class _Batch:
 class _Proposal:
     """A mixture of the stand-in's posterior and those of its flattened copies."""
 
-    def __init__(self, design: Design, wins: Successes, pilot: Pilot) -> None:
+    def __init__(self, design: Design, pilot: Pilot) -> None:
         # A little less curvature than the average costs few draws, and tames the weights' tail.
         # The cost grows with how much of each effect the games, and not the prior, determine.
         determined = pilot.information / (pilot.information + pilot.prior_sd**-2)
         softening = 1 - min(0.35, 0.4 / np.linalg.norm(determined))
-        precision = softening * gram(pilot.matrix, pilot.curvature) + np.diag(pilot.extra_curvature)
+        precision = softening * gram(pilot.rows.matrix, pilot.curvature) + np.diag(
+            pilot.extra_curvature
+        )
         self._shift = pilot.gradient + precision @ pilot.vector
         is_sparse = np.count_nonzero(precision) < precision.size / 20
         self._precision = sparse.csr_array(precision) if is_sparse else precision
-        self._wins, self._tie_width = wins, pilot.vector[-1]
+        self._rows, self._tie_width = pilot.rows, pilot.vector[-1]
 
-        flattened = next(copies for few, copies in _FLATTENED.items() if wins.weight.sum() < few)
+        flattened = next(
+            copies for few, copies in _FLATTENED.items() if pilot.rows.weight.sum() < few
+        )
         self._powers = np.array([1, *flattened])
         self._shares = np.array([1 - sum(flattened.values()), *flattened.values()])
-        tie_sd = (TIE_WIDTH_SCALE,) if wins.ties else ()
+        tie_sd = (TIE_WIDTH_SCALE,) if pilot.rows.ties else ()
         self._parts = [
             GaussianPosterior(Quadratic(power * precision, power * self._shift), design, tie_sd)
             for power in self._powers
@@ -71,13 +74,16 @@ class _Proposal:
         vectors = np.hstack([each for each, _ in drawn]).take(order, axis=1)
         scales = {name: np.hstack([each[name] for _, each in drawn])[order] for name in drawn[0][1]}
 
-        stand_in = self._shift @ vectors - np.einsum("id,id->d", vectors, self._precision @ vectors) / 2
+        stand_in = (
+            self._shift @ vectors - np.einsum("id,id->d", vectors, self._precision @ vectors) / 2
+        )
         constants = np.log(self._shares) - [part.log_evidence for part in self._parts]
         proposed = logsumexp(np.outer(self._powers, stand_in) + constants[:, None], axis=0)
-        if self._wins.ties:
+        if self._rows.ties:
             vectors[-1], change = self._to_tie_width(vectors[-1])
             proposed -= change
-        return _Batch(vectors, scales, self._wins.log_likelihood(vectors) - proposed)
+        log_likelihood, more_scales = self._rows.weigh(vectors, rng)
+        return _Batch(vectors, scales | more_scales, log_likelihood - proposed)
 
     def _to_tie_width(self, normal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return tie widths, and what that change of variable adds to the log weights.
@@ -91,8 +97,8 @@ class _Proposal:
 
 def sample_importance(design: Design, pilot: Pilot, rng: np.random.Generator) -> Posterior | None:
     """Draw from the posterior, before any constraint. Return None if the weights are poor."""
-    wins, wanted = Successes.of(design), design.options.total_draws
-    proposal, enough = _Proposal(design, wins, pilot), max(wanted, _BATCH)
+    wanted = design.options.total_draws
+    proposal, enough = _Proposal(design, pilot), max(wanted, _BATCH)
     most = max(min(_MOST_PROPOSALS_PER_DRAW * enough, _MOST_NUMBERS // design.size), 2 * enough)
     batches: list[_Batch] = []
     with progress("Sampling", _DISTINCT * enough) as report:
@@ -117,8 +123,6 @@ def sample_importance(design: Design, pilot: Pilot, rng: np.random.Generator) ->
     draws = design.split(vectors)
     for name in batches[0].scales:
         draws[name] = np.concatenate([batch.scales[name][at] for batch, at in chosen])
-    if wins.ties:
-        draws["tie_width"] = vectors[-1].copy()
     facts = {"pareto_k": pareto_k}
     return Posterior(draws, design.labels, design.options.chains, "importance", facts=facts)
 

@@ -1,22 +1,20 @@
-"""Sampling a PyMC model with nutpie, compiling each shape of model once."""
+"""Sampling a PyMC model with nutpie."""
 
-from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from bayessport.core.progress import progress
 from bayessport.core.seeds import generator
-from bayessport.ratings.diagnostics import MIN_ESS, diagnose
+from bayessport.ratings.diagnostics import MIN_ESS, convergence_problem
 from bayessport.ratings.options import Options
 from bayessport.ratings.posterior import Posterior
 
 if TYPE_CHECKING:
     import pymc as pm
+    import xarray as xr
 
-_COMPILED: OrderedDict[Hashable, Any] = OrderedDict()
-_MOST_COMPILED = 8
 # Each attempt's target acceptance rate, and how many transitions it makes per draw that it keeps.
-_ATTEMPTS = ((0.8, 1), (0.95, 3))
+_ATTEMPTS = ((0.87, 1), (0.97, 3))
 
 
 def sample_nuts(
@@ -31,68 +29,60 @@ def sample_nuts(
     Models with the same `structure` and shapes must differ only in their ``pm.Data``: they
     share one compilation. The caller still checks the result, which may not have converged.
     """
-    compiled = _compile(model, variables, structure)
-    for attempt, (target_accept, thin) in enumerate(_ATTEMPTS):
-        seed = int(generator(options.seed, "nuts", attempt).integers(2**63))
-        tree = _run(
-            compiled, options.draws * thin, tune * thin, options.chains, target_accept, seed
-        )
-        diverged = tree["sample_stats"]["diverging"].coarsen(draw=thin).sum().to_numpy() > 0
-        tree = tree.isel(draw=slice(None, None, thin))
-        tree["sample_stats"]["diverging"] = ("chain", "draw"), diverged
-        # A shared compilation remembers the labels of the model that it was made for.
-        for dim in set(tree["posterior"].dims) & set(model.coords):
-            tree["posterior"].coords[dim] = list(model.coords[dim] or ())
-        tree["posterior"] = tree["posterior"].to_dataset()[list(variables)]
-        posterior = Posterior.from_tree(tree)
-        hopeless = options.chains == 1 or options.total_draws < 2 * MIN_ESS
-        if hopeless or diagnose(posterior, quick=True).converged:
-            break
+    from bayessport.ratings.compiling import compiled
+
+    # With one chain or so few draws, no amount of care would pass the check.
+    hopeless = options.chains == 1 or options.total_draws < 2 * MIN_ESS
+    with compiled(model, variables, structure) as (target, cores):
+        for attempt, (target_accept, thin) in enumerate(_ATTEMPTS):
+            tree = _run(
+                target,
+                draws=options.draws * thin,
+                tune=tune * thin,
+                chains=options.chains,
+                cores=cores,
+                target_accept=target_accept,
+                seed=int(generator(options.seed, "nuts", attempt).integers(2**63)),
+            )
+            posterior = _thinned(tree, variables, thin)
+            if hopeless or not convergence_problem(posterior):
+                break
     return posterior
 
 
-def _compile(model: "pm.Model", variables: Sequence[str], structure: Hashable | None) -> Any:
-    import nutpie
+def _thinned(tree: "xr.DataTree", variables: Sequence[str], thin: int) -> Posterior:
+    import xarray as xr
 
-    if structure is None:
-        return nutpie.compile_pymc_model(model, var_names=variables)
-    kept = [*model.free_RVs, *(model[name] for name in variables)]
-    dims = [dim for each in kept for dim in model.named_vars_to_dims.get(each.name, ())]
-    sizes = tuple(len(model.coords[dim] or ()) for dim in dims)
-    key = (structure, tuple(model.named_vars), tuple(variables), sizes)
-    if key not in _COMPILED:
-        _COMPILED[key] = nutpie.compile_pymc_model(model, var_names=variables)
-        if len(_COMPILED) > _MOST_COMPILED:
-            _COMPILED.popitem(last=False)
-    compiled = _COMPILED[key]
-    used = {shared.name for shared in compiled.shared_var_keys}
-    data = {each.name: each.get_value() for each in model.data_vars if each.name in used}
-    return compiled.with_data(**data)
+    stats, kept = tree["sample_stats"].to_dataset(), {"draw": slice(None, None, thin)}
+    # A divergence counts even if its draw is thinned out.
+    diverged = stats["diverging"].to_numpy().reshape(stats.sizes["chain"], -1, thin).any(axis=-1)
+    groups = {
+        "posterior": tree["posterior"].to_dataset()[list(variables)].isel(kept),
+        "sample_stats": stats.isel(kept).assign(diverging=(("chain", "draw"), diverged)),
+    }
+    return Posterior.from_tree(xr.DataTree.from_dict(groups))
 
 
-def _run(compiled: Any, draws: int, tune: int, chains: int, target_accept: float, seed: int) -> Any:
+def _run(target: Any, **settings: Any) -> "xr.DataTree":
     import nutpie
 
     done = [0]
 
-    def record(states: list[Any]) -> None:
-        done[0] = sum(state.finished_draws for state in states)
+    def record(chains: list[Any]) -> None:
+        done[0] = sum(chain.finished_draws for chain in chains)
 
     # A blocking call would answer Ctrl-C by returning unfinished chains as if they were whole.
-    sampler = nutpie.sample(
-        compiled,
-        draws=draws,
-        tune=tune,
-        chains=chains,
-        seed=seed,
-        target_accept=target_accept,
+    sampler: Any = nutpie.sample(
+        target,
         save_warmup=False,
         progress_bar=False,
         progress_callback=record,
         blocking=False,
+        **settings,
     )
+    total = settings["chains"] * (settings["draws"] + settings["tune"])
     try:
-        with progress("Sampling", chains * (draws + tune)) as report:
+        with progress("Sampling", total) as report:
             while True:
                 try:
                     return sampler.wait(timeout=0.2)

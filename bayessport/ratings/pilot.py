@@ -12,8 +12,10 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from bayessport.ratings.design import Design
-from bayessport.ratings.logistic import Successes, safe_step, tie_derivatives
+from bayessport.ratings.logistic import Successes, tie_derivatives
 from bayessport.ratings.priors import TIE_WIDTH_SCALE
+from bayessport.ratings.regression import Regression
+from bayessport.ratings.student import Margins
 
 _MOST_STEPS = 60
 # The search ends when no effect moves by more than this many standard deviations.
@@ -26,10 +28,10 @@ _CUBE_ROOT_TIES = 2 / 3
 class Pilot:
     """A fit near `vector`, where the log-likelihood has this gradient and curvature.
 
-    Its Hessian is ``-(matrix.T @ diag(curvature) @ matrix + diag(extra_curvature))``.
+    Its Hessian is ``-(X.T @ diag(curvature) @ X + diag(extra_curvature))`` for the matrix X.
     """
 
-    matrix: sparse.csr_array
+    rows: Regression
     vector: np.ndarray
     gradient: np.ndarray
     curvature: np.ndarray
@@ -40,47 +42,40 @@ class Pilot:
 
     def solve(self, right: np.ndarray) -> np.ndarray:
         """Multiply by the inverse of the posterior's precision."""
-        diagonal, transposed = self.extra_curvature + self.prior_sd**-2, self.matrix.T
+        diagonal, transposed = self.extra_curvature + self.prior_sd**-2, self.rows.matrix.T
         precision = LinearOperator(
             (len(right), len(right)),
-            lambda x: transposed @ (self.curvature * (self.matrix @ x)) + diagonal * x,
+            lambda x: transposed @ (self.curvature * (self.rows.matrix @ x)) + diagonal * x,
             dtype=float,
         )
         guess = sparse.diags_array(1 / (self.information + self.prior_sd**-2))
         return cg(precision, right, rtol=1e-4, maxiter=300, M=guess)[0]
 
 
-def fit_pilot(design: Design, wins: Successes | None = None) -> Pilot:
-    """Fit the win model's rows if they are given, and otherwise Normal margins."""
-    rows = design if wins is None else wins
-    matrix, squared = rows.matrix, rows.matrix.power(2)
-    vector = np.zeros(design.size) if wins is None else wins.start()
+def fit_pilot(design: Design) -> Pilot:
+    """Fit the design roughly. Margins are taken as Student-t, which is near enough to Normal."""
+    rows = Successes.of(design) if design.options.outcome == "win" else Margins.of(design)
+    matrix, squared, vector = rows.matrix, rows.matrix.power(2), rows.start()
     prior_sd = np.r_[design.per_level("scale"), TIE_WIDTH_SCALE][: len(vector)]
     variance = np.zeros_like(vector)
     for _ in range(_MOST_STEPS):
-        edge, doubt = matrix @ vector + rows.offset, squared @ variance
-        slope, curvature = wins.derivatives(edge, doubt) if wins else _margins(design, edge, doubt)
+        doubt = squared @ variance
+        slope, curvature = rows.derivatives(matrix @ vector + rows.offset, doubt)
         gradient, extra = matrix.T @ slope, np.zeros_like(vector)
-        if wins and wins.ties:
-            tie_slope, extra[-1] = tie_derivatives(wins.ties + _CUBE_ROOT_TIES, vector[-1])
+        if rows.ties:
+            tie_slope, extra[-1] = tie_derivatives(rows.ties + _CUBE_ROOT_TIES, vector[-1])
             gradient[-1] += tie_slope
         information = squared.T @ curvature + extra
-        pilot = Pilot(matrix, vector, gradient, curvature, extra, information, prior_sd)
+        pilot = Pilot(rows, vector, gradient, curvature, extra, information, prior_sd)
 
         step = pilot.solve(gradient - vector / prior_sd**2)
-        vector = vector + (safe_step(wins, vector, step) if wins else step)
+        vector = rows.stepped(vector, step)
         variance = 1 / (information + prior_sd**-2)
         prior_sd = _update_spreads(design, vector, variance, prior_sd)
         moved = np.abs(step) / np.sqrt(variance), np.abs(np.log(prior_sd / pilot.prior_sd))
         if max(each.max() for each in moved) < _SETTLED and doubt.any():
             break
     return pilot
-
-
-def _margins(design: Design, edge: np.ndarray, doubt: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    weight, miss = design.schedule.weight, design.schedule.margin - edge
-    noise = (weight @ (miss**2 + doubt) + design.priors.scale("sigma") ** 2) / (weight.sum() + 1)
-    return weight * miss / noise, weight / noise
 
 
 def _update_spreads(

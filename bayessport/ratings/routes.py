@@ -10,9 +10,8 @@ from bayessport.ratings.exact import sample_exact
 from bayessport.ratings.gaussian import is_tractable
 from bayessport.ratings.importance import sample_importance
 from bayessport.ratings.link import Link, learn_result_link
-from bayessport.ratings.logistic import Successes
 from bayessport.ratings.nuts import sample_nuts
-from bayessport.ratings.pilot import Pilot, fit_pilot
+from bayessport.ratings.pilot import fit_pilot
 from bayessport.ratings.posterior import Posterior
 
 # How many games show how unsure the ratings leave a typical edge.
@@ -31,20 +30,15 @@ def sample_posterior(design: Design) -> Posterior:
     return with_result_link(posterior.constrained(origin), design)
 
 
-def pilot_of(design: Design) -> Pilot:
-    """Fit the pilot for either outcome."""
-    return fit_pilot(design, Successes.of(design) if design.options.outcome == "win" else None)
-
-
 def _sample(design: Design, rng: np.random.Generator) -> Posterior:
     options = design.options
     if options.method == "mle":
         return fit_classical(design, rng)
-    fast = options.method == "auto" and options.likelihood == "normal" and is_tractable(design)
-    if fast and options.outcome == "margin":
+    fast = options.method == "auto" and is_tractable(design)
+    if fast and (options.outcome, options.likelihood) == ("margin", "normal"):
         return sample_exact(design, rng)
     merged = design.merged()
-    pilot = pilot_of(merged)
+    pilot = fit_pilot(merged)
     if fast and (posterior := sample_importance(merged, pilot, rng)) is not None:
         return posterior
 

@@ -20,9 +20,10 @@ from bayessport.ratings.encoding import encode_games
 from bayessport.ratings.fit import JointEdges, RatingsFit
 from bayessport.ratings.matchups import Matchups, effect_name
 from bayessport.ratings.options import Options
+from bayessport.ratings.pilot import fit_pilot
 from bayessport.ratings.posterior import Posterior
 from bayessport.ratings.prediction import Edges
-from bayessport.ratings.routes import pilot_of, sample_posterior, with_result_link
+from bayessport.ratings.routes import sample_posterior, with_result_link
 from bayessport.ratings.schedule import Schedule
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ class StaticFit(RatingsFit):
         from bayessport.ratings.model import build_model
 
         played = self._games.iloc[self.schedule.rows]
-        return build_model(self._design, pilot_of(self._design), term and partial(term, played))
+        return build_model(self._design, fit_pilot(self._design), term and partial(term, played))
 
     def with_posterior(self, idata: "xr.DataTree") -> Self:
         """Return this fit with the draws from your own sampling of its model.
