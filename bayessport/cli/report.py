@@ -1,5 +1,134 @@
-"""The report commands."""
+"""The command ``report``: a league's page, or one game's."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import typer
+from typer import Option
+
+import bayessport as bs
+from bayessport.cli import sports
+from bayessport.cli.fit_options import FitOptions
+from bayessport.cli.game_options import GameFiles
+from bayessport.cli.groups import with_option_groups
+from bayessport.cli.options import CiKind, CiProb, Format
+from bayessport.cli.output import print_table
+from bayessport.core.errors import InputError
 
 app = typer.Typer()
+
+# Columns that only play-by-play has.
+_PLAY_COLUMNS = {
+    "baseball": ("INN_CT", "inning_topbot"),
+    "football": ("yardline_100", "ydstogo"),
+}
+
+
+@dataclass(frozen=True)
+class OddsOptions:
+    """What the user typed about a league's season odds."""
+
+    season_odds: Annotated[bool, Option(help="Whether to play out the unplayed games.")] = True
+    points: Annotated[
+        str | None, Option(help="Rank the season by wins, or by points.", metavar="wins|W-T-L")
+    ] = None
+    groups: Annotated[
+        str | None, Option(help="Divisions, as for simulate.", metavar="FILE|COLUMN")
+    ] = None
+    simulations: Annotated[int | None, Option(help="Seasons to play. By default 100,000.")] = None
+    top: Annotated[int | None, Option(help="Give the odds of this top.", min=1)] = None
+    bottom: Annotated[int | None, Option(help="Give the odds of this bottom.", min=1)] = None
+
+
+@dataclass(frozen=True)
+class PlayOptions:
+    """What the user typed about one game's page."""
+
+    game: Annotated[
+        str | None, Option(help="Which game of a play-by-play file to show.", metavar="ID")
+    ] = None
+    sport: Annotated[
+        Literal["baseball", "football"] | None,
+        Option(help="Needed for play-by-play from a URL or standard input."),
+    ] = None
+    model: sports.Model = None
+    ratings: sports.Ratings = None
+    pregame: sports.Pregame = None
+    postseason: sports.Postseason = None
+
+
+@app.command()
+@with_option_groups
+def report(
+    source: GameFiles,
+    odds: OddsOptions,
+    plays: PlayOptions,
+    fitting: FitOptions,
+    output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
+    title: Annotated[str | None, Option(help="The page's heading.")] = None,
+    ci_prob: CiProb = 0.9,
+    ci_kind: CiKind = "eti",
+    format: Format = "table",
+) -> None:
+    """Write a page to share: a league's from games or a saved fit, a game's from play-by-play."""
+    import pandas as pd
+
+    from bayessport.core.summary import Interval
+
+    # Refuse what can be refused before a long fit.
+    Interval(ci_prob, ci_kind)
+    _check_output(output, [*source.files, plays.model, plays.ratings, plays.pregame, odds.groups])
+    interval: dict[str, Any] = {"ci_prob": ci_prob, "ci_kind": ci_kind}
+    if (sport := plays.sport or _sport_of(source)) is None:
+        _refuse(_given(plays), "is for play-by-play. If that is what this is, add --sport")
+        options = _given(odds) | interval
+        bs.report.league(fitting.fit(source), output, title=title, seed=fitting.seed, **options)
+    else:
+        _refuse(_given(source) | _given(odds) | _given(fitting), "is for games, not play-by-play")
+        model = sports.open_model(plays.model, getattr(bs, sport), seed=fitting.seed)
+        options = sports.strength_options(plays.ratings, plays.pregame) | interval
+        annotated = model.annotate(source.files, postseason=plays.postseason, **options)
+        bs.report.game(annotated, output, game=plays.game, title=title)
+    print_table(pd.DataFrame({"page": [str(output)], "of": [sport or "league"]}), format)
+
+
+def _check_output(output: Path, inputs: list[Any]) -> None:
+    target = output.expanduser()
+    if target.is_dir() or not target.parent.is_dir():
+        raise InputError(f"{output}: --output must name a file in a folder that exists.")
+    files = (Path(each).expanduser() for each in inputs if each is not None)
+    if target.exists() and any(file.exists() and file.samefile(target) for file in files):
+        raise InputError(f"{output} is one of the inputs: the page would replace it.")
+
+
+def _sport_of(source: GameFiles) -> str | None:
+    """Tell from the first file's columns whether it is play-by-play, and of which sport."""
+    from bayessport.core.notes import quiet
+    from bayessport.core.storage import is_saved_fit
+    from bayessport.readers.baseball_cwevent import field_names
+    from bayessport.readers.table import iter_tables
+
+    first = source.files[0]
+    # A URL or a pipe cannot be read twice for nothing.
+    if not Path(first).expanduser().is_file() or is_saved_fit(first):
+        return None
+    marks = [name for names in _PLAY_COLUMNS.values() for name in names]
+    try:
+        with quiet():
+            table = next(
+                iter_tables(first, columns=marks, headerless=field_names, encoding=source.encoding)
+            )
+    except InputError:
+        return None  # The reader of games will say what is wrong.
+    return next((sport for sport, names in _PLAY_COLUMNS.items() if table.find(*names)), None)
+
+
+def _given(group: Any) -> dict[str, Any]:
+    values = {each: getattr(group, each.name) for each in fields(group)}
+    return {each.name: value for each, value in values.items() if value not in (each.default, [])}
+
+
+def _refuse(given: dict[str, Any], reason: str) -> None:
+    for name in sorted(given.keys() - {"files", "seed"}):
+        raise InputError(f"--{name.replace('_', '-')} {reason}.")

@@ -1,0 +1,9 @@
+from .forecasts import calibration as calibration
+from .game import win_probability as win_probability
+from .grids import finishing_places as finishing_places
+from .grids import head_to_head as head_to_head
+from .grids import rank_probabilities as rank_probabilities
+from .sports import expected_points as expected_points
+from .sports import run_expectancy as run_expectancy
+from .teams import history as history
+from .teams import ratings as ratings
