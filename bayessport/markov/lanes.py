@@ -1,8 +1,9 @@
 """A numba number type that holds `LANES` draws at once, in the processor's vector registers.
 
 A loop over draws would send every partial sum through memory. With this type a kernel reads like
-code for one draw: `load` a row of a C-contiguous float64 (n, LANES) array, use ``+ - * /`` with
-other lanes or with floats, and `store` the result. Rows are not bounds-checked.
+code for one draw: `load` a row of a `lane_array`, use ``+ - * /`` with other lanes or with floats
+of the same precision, and `store` the result. In single precision a row holds twice the draws.
+Rows are not bounds-checked.
 """
 
 import operator
@@ -17,24 +18,36 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 LANES = 16
 
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-_ALIGNMENT = 64
+_ROW_BYTES = 8 * LANES
+_CACHE_LINE = 64
 # numba's annotations count the typing context among the arguments that a kernel passes.
 _intrinsic: Any = intrinsic
 
 
 class _Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+    def __init__(self, number: types.Float) -> None:
+        self.number = number
+        super().__init__(name=f"Lanes({number})")
+
+    @property
+    def vector(self) -> ir.VectorType:
+        element = ir.DoubleType() if self.number == types.float64 else ir.FloatType()
+        return ir.VectorType(element, 8 * _ROW_BYTES // self.number.bitwidth)
 
 
-_LANES = _Lanes()
+_OF_NUMBER = {number: _Lanes(number) for number in (types.float64, types.float32)}
+_OF_ARRAY = {types.Array(number, 2, "C"): lanes for number, lanes in _OF_NUMBER.items()}
+_OF_OPERANDS = {
+    pair: lanes
+    for number, lanes in _OF_NUMBER.items()
+    for pair in ((lanes, lanes), (lanes, number), (number, lanes))
+}
 
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+    def __init__(self, manager: Any, kind: _Lanes) -> None:
+        super().__init__(manager, kind, kind.vector)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -46,28 +59,25 @@ def kernel(function: Callable[..., Any]) -> Any:
         return numba.njit(**options)(function)
 
 
-def lane_array(length: int) -> np.ndarray:
-    """Return zeros of shape (length, LANES), with no row astride a cache line's edge."""
-    spare = np.zeros(length * LANES + _ALIGNMENT // 8)
-    skip = -spare.ctypes.data % _ALIGNMENT // 8
-    return spare[skip : skip + length * LANES].reshape(length, LANES)
-
-
-def _is_lane_array(kind: Any) -> bool:
-    return kind == types.Array(types.float64, 2, "C")
+def lane_array(length: int, dtype: Any = np.float64) -> np.ndarray:
+    """Return `length` rows of zeros, each starting on a cache line."""
+    spare = np.zeros(length * _ROW_BYTES + _CACHE_LINE, dtype=np.uint8)
+    skip = -spare.ctypes.data % _CACHE_LINE
+    return spare[skip : skip + length * _ROW_BYTES].reshape(length, _ROW_BYTES).view(dtype)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    vector = _OF_ARRAY[signature.args[0]].vector
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    first = builder.gep(data, [builder.mul(arguments[1], arguments[1].type(LANES))])
-    return builder.bitcast(first, _VECTOR.as_pointer())
+    first = builder.gep(data, [builder.mul(arguments[1], arguments[1].type(vector.count))])
+    return builder.bitcast(first, vector.as_pointer())
 
 
-def _broadcast(builder: Any, value: Any) -> Any:
-    if value.type == _VECTOR:
+def _broadcast(builder: Any, value: Any, vector: ir.VectorType) -> Any:
+    if value.type == vector:
         return value
-    one = builder.insert_element(_VECTOR(ir.Undefined), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), LANES)(None))
+    one = builder.insert_element(vector(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), vector.count)(None))
 
 
 @_intrinsic
@@ -75,9 +85,9 @@ def load(typing: Any, array: Any, row: Any) -> Any:
     """Read ``array[row]``."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=8)
+        return builder.load(_address(context, builder, signature, arguments), align=4)
 
-    return (_LANES(array, types.intp), generate) if _is_lane_array(array) else None
+    return (_OF_ARRAY[array](array, types.intp), generate) if array in _OF_ARRAY else None
 
 
 @_intrinsic
@@ -85,29 +95,29 @@ def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
     """Write ``array[row] = value``."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
 
-    return (types.void(array, types.intp, _LANES), generate) if _is_lane_array(array) else None
+    fits = _OF_ARRAY.get(array) == value
+    return (types.void(array, types.intp, value), generate) if fits else None
 
 
 @_intrinsic
 def fill(typing: Any, number: Any) -> Any:
-    """Put one number in every lane."""
+    """Put one float in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _broadcast(builder, arguments[0])
+        return _broadcast(builder, arguments[0], signature.return_type.vector)
 
-    return _LANES(types.float64), generate
+    return (_OF_NUMBER[number](number), generate) if number in _OF_NUMBER else None
 
 
 def _define(operation: Callable[[Any, Any], Any], instruction: Callable[..., Any]) -> None:
-    pairs = [(_LANES, _LANES), (_LANES, types.float64), (types.float64, _LANES)]
-
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return instruction(builder, *(_broadcast(builder, each) for each in arguments))
+        vector = signature.return_type.vector
+        return instruction(builder, *(_broadcast(builder, each, vector) for each in arguments))
 
-    type_callable(operation)(lambda _: lambda a, b: _LANES if (a, b) in pairs else None)
-    for pair in pairs:
+    type_callable(operation)(lambda _: lambda a, b: _OF_OPERANDS.get((a, b)))
+    for pair in ((_Lanes, _Lanes), (_Lanes, types.Float), (types.Float, _Lanes)):
         lower_builtin(operation, *pair)(generate)
 
 

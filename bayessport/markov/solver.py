@@ -22,7 +22,7 @@ _QUICK_SWEEPS = 400
 # Edges that the sweeps of one block of draws may visit: about a minute's work.
 _MOST_SWEPT_EDGES = 3 * 10**9
 # Below this many edge-draws, starting threads costs more than it saves.
-_THREADED_WORK = 2_000_000
+_THREADED_WORK = 500_000
 
 type Boundary = tuple[np.ndarray, np.ndarray]
 
