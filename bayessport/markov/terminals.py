@@ -1,6 +1,5 @@
 """Deciding which of a user's states are terminal, without guessing where a guess could be wrong."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import pandas as pd
 
 from bayessport.core.errors import InputError, name_some, unknown_name
 from bayessport.core.notes import note
+from bayessport.readers.cells import name_key
 from bayessport.readers.transitions import Transitions, plain_label, state_name
 
 
@@ -102,8 +102,7 @@ def find_terminals(
 def _look_alikes(states: States) -> np.ndarray:
     """Mark the names that differ from another only in letter case, width or a final full stop."""
     folded = [
-        unicodedata.normalize("NFKC", label).casefold().rstrip(".") if type(label) is str else label
-        for label in states.labels
+        name_key(label).rstrip(".") if type(label) is str else label for label in states.labels
     ]
     uses = Counter(folded)
     return np.array([uses[name] > 1 for name in folded])

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bayessport.core.errors import InputError, name_some, unknown_name
+from bayessport.readers.cells import name_key
 
 # Each entry lists the codes and names of one franchise.
 type Synonyms = Sequence[Sequence[str]]
@@ -43,4 +44,4 @@ class Franchises:
 
 
 def _fold(name: object) -> str:
-    return "".join(str(name).casefold().replace(".", "").split())
+    return "".join(name_key(str(name)).replace(".", "").split())

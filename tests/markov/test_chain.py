@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
 import bayessport as bs
@@ -184,3 +186,21 @@ def test_large_results_are_refused_before_they_are_made():
     with pytest.raises(bs.InputError, match="multiplications is past the limit"):
         fit.step_probabilities(10**12, start=0)
     assert fit.step_probabilities(5, start=0).loc[(0, 5), "mean"] == 1
+
+
+MOVE = st.tuples(st.integers(0, 4), st.integers(0, 6), st.integers(0, 40))
+
+
+@settings(max_examples=150)
+@given(st.lists(MOVE, min_size=1, max_size=14), st.sampled_from([1.0, 0.05]), st.booleans())
+def test_any_table_is_refused_or_satisfies_the_bellman_equation(rows, prior, unseen):
+    moves = table(*rows).assign(reward=lambda each: each["next_state"] - 3)
+    try:
+        fit = bs.fit_chain(moves, prior=prior, unseen=unseen, draws=5, seed=1)
+    except bs.InputError:
+        return
+    p, v = fit.transition_matrices().to_numpy()[0], fit.value_draws().to_numpy()[0]
+    onward = np.einsum("dij,dj->di", p, fit.states.to_numpy() - 3 + v)
+    np.testing.assert_allclose(p.sum(axis=-1), 1)
+    expected = np.where(fit.states.isin(fit.terminal), 0, onward)
+    np.testing.assert_allclose(v, expected, atol=1e-9 * max(1, abs(v).max()))
