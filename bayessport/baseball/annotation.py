@@ -80,8 +80,7 @@ class PlayLog:
         positions = Positions.of(self.games, game, inning, bottom, *both)
         # A called game goes to whoever leads, wherever it stopped.
         called = np.flatnonzero(self["last"])[self.games["called"]]
-        winner = np.sign(lead[called]) * np.where(self["home_bats"][called], 1, -1)
-        positions.state[len(lead) + called] = TIE + winner
+        positions.state[len(lead) + called] = TIE + self.games.query("called")["home_result"]
         return positions
 
     def valued(self) -> np.ndarray:

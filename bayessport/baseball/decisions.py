@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from bayessport.baseball.outcomes import BASES, base_out, outcomes
-from bayessport.baseball.situations import Situations, one_state, read_bases
+from bayessport.baseball.situations import Situations, read_bases
 from bayessport.baseball.solving import GameSolver, Positions
 from bayessport.core.errors import InputError, require_choice, require_count
 from bayessport.core.seeds import generator
 from bayessport.core.summary import Interval, label_draws
 from bayessport.markov.choices import break_even, compare_choices
+from bayessport.readers.states import one_state
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -30,7 +30,7 @@ def with_rules(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the games and the events, with what the rules need.
 
-    Games gain ``season, innings, automatic_runner, finished`` and ``called``. Events gain
+    Games gain ``season, innings, automatic_runner, finished, called, home_result``. Events gain
     ``bottom``, the batting side's ``lead``, and ``last``, for a game's last known play.
     """
     require_choice("postseason", postseason, (None, True, False))
@@ -52,13 +52,25 @@ def with_rules(
     saw_extras = whole & (last["inning"] > games["innings"])
     games["automatic_runner"] = by_calendar.mask(saw_extras, runner_from > 0)
 
+    return _with_endings(games, last, whole & (games.index != plays.last_game)), events
+
+
+def _with_endings(games: pd.DataFrame, last: pd.DataFrame, whole: np.ndarray) -> pd.DataFrame:
+    """Add whether each game is finished or even called, and for whom: 1 is the home team."""
     played_out = _is_won(last) & (last["inning"] >= games["innings"])
+    last_chance = last["bottom"] & (last["inning"] >= games["innings"])
     if "finished" not in games:
         # Among finished games, one that stops early was called, unless the file stops there too.
-        official = whole & (last["inning"] >= _OFFICIAL_INNING) & (games.index != plays.last_game)
+        official = whole & (last["inning"] >= _OFFICIAL_INNING)
+        # A trailing side's last hit is more likely an unrecorded win than the start of rain.
+        official &= has_result(last) | ~last_chance | (last["lead"] == 0) | last["batter"].isna()
         games["finished"] = played_out | (official & (played_out.mean() >= 0.5))
     games["called"] = games["finished"] & ~played_out
-    return games, events
+    # A game that stops level in its last half-inning was won on a play with no pitch: a balk.
+    unseen_run = ~has_result(last) & last_chance & (last["lead"] == 0)
+    winner = np.sign(last["lead"] + last["runs"] + unseen_run)
+    games["home_result"] = winner.where(last["home_bats"], -winner)
+    return games
 
 
 def _is_won(last: pd.DataFrame) -> pd.Series:

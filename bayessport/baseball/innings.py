@@ -4,11 +4,11 @@ import numpy as np
 
 from bayessport.baseball.outcomes import BASE_OUTS, THIRD_OUT, base_out, outcomes
 from bayessport.baseball.posterior import Posterior
-from bayessport.baseball.situations import one_state, read_bases
+from bayessport.baseball.situations import read_bases
 from bayessport.markov.solver import solve
 from bayessport.markov.structure import Structure
 from bayessport.markov.tilts import tilt
-from bayessport.readers.baseball_plays import bounded
+from bayessport.readers.states import bounded, one_state
 
 _MOST_RUNS_LISTED = 15
 

@@ -15,6 +15,7 @@ from bayessport.baseball.posterior import Posterior
 from bayessport.baseball.situations import Situation, Situations, read_situations
 from bayessport.baseball.solving import GameSolver
 from bayessport.core.display import Described
+from bayessport.core.errors import InputError
 from bayessport.core.limits import require_memory
 from bayessport.core.storage import Saveable, pack_table, unpack_table
 from bayessport.core.summary import CiKind, Interval, blocks, label_draws
@@ -113,7 +114,8 @@ class BaseballModel(Described, Saveable):
             By default, the first pitch. `half` is "top" or "bottom", and `bases` is one of
             "___", "1__", "_2_", "12_", "__3", "1_3", "_23" and "123".
         season : int, optional
-            From 2020, extra innings start with a runner on second. By default, the last fitted.
+            From 2020, extra innings start with a runner on second. By default, the year of
+            `date`, or else the last season fitted.
         postseason : bool
             The postseason has no automatic runner.
         innings : int
@@ -138,7 +140,8 @@ class BaseballModel(Described, Saveable):
         InputError
             For a state that the rules do not allow.
         """
-        interval, asked = Interval(ci_prob, ci_kind), self._situations(states, situation, pregame)
+        interval = Interval(ci_prob, ci_kind)
+        asked = self._situations(states, situation, ratings, pregame)
         values, keys = self._solver.values(asked.positions(), ratings, pregame)
         distinct, which = np.unique(keys, return_inverse=True)
         parts = blocks(len(distinct), self.posterior.draws)
@@ -154,7 +157,7 @@ class BaseballModel(Described, Saveable):
         **situation: Unpack[Situation],
     ) -> "xr.DataArray":
         """Return the draws of `win_probability`, by ``state``."""
-        asked = self._situations(states, situation, pregame)
+        asked = self._situations(states, situation, ratings, pregame)
         require_memory("The draws", len(asked.index) * self.posterior.draws)
         values, keys = self._solver.values(asked.positions(), ratings, pregame)
         return label_draws(values(keys).astype(float), {"state": asked.index.to_numpy()})
@@ -194,7 +197,8 @@ class BaseballModel(Described, Saveable):
             upper``, and ``p_best``, the posterior probability that it is the better one. The
             gamble's row has its ``success`` rate and the ``break_even`` rate, with an interval.
         """
-        interval, now = Interval(ci_prob, ci_kind), self._situations(None, situation)
+        interval = Interval(ci_prob, ci_kind)
+        now = self._situations(None, situation, ratings, pregame)
         return decisions.weigh(choice, success, now, self._solver, ratings, pregame).table(interval)
 
     def compare_draws(
@@ -207,7 +211,7 @@ class BaseballModel(Described, Saveable):
         **situation: Unpack[Situation],
     ) -> "xr.Dataset":
         """Return the draws of `compare`: ``win_probability`` by ``choice``, and ``break_even``."""
-        now = self._situations(None, situation)
+        now = self._situations(None, situation, ratings, pregame)
         return decisions.weigh(choice, success, now, self._solver, ratings, pregame).draws()
 
     def annotate(
@@ -311,10 +315,11 @@ class BaseballModel(Described, Saveable):
         return innings.expected_runs(self.posterior)
 
     def _situations(
-        self, states: Source | None, situation: Situation, pregame: Any = None
+        self, states: Source | None, situation: Situation, ratings: Any = None, pregame: Any = None
     ) -> Situations:
-        per_state = pd.api.types.is_list_like(pregame) and not isinstance(pregame, pd.DataFrame)
-        return read_situations(states, situation, self.seasons[-1], each_a_game=per_state)
+        if (situation.get("home") or situation.get("away")) and ratings is None and pregame is None:
+            raise InputError("home and away need ratings or pregame, to say how good they are.")
+        return read_situations(states, situation, self.seasons[-1], pregame)
 
     def _credit(
         self, plays: Sources, by: str, ratings: Any = None, pregame: Any = None, **rules: Any

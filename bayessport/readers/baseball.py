@@ -63,5 +63,5 @@ def _refuse_event_file(name: str, content: bytes) -> None:
         year = found[1].decode()
         raise InputError(
             f"{name} is one of Retrosheet's raw event files. Convert them with Chadwick, in "
-            f"their folder: cwevent -n -f 0-96 -y {year} {year}*.E[VD]? > plays{year}.csv"
+            f"their folder: cwevent -n -f 0-96 -y {year} {year}*.EV? > plays{year}.csv"
         )

@@ -9,12 +9,12 @@ from bayessport.readers.baseball_plays import (
     MOST_INNINGS_PLAYED,
     MOST_SCORE,
     Plays,
-    bounded,
     names,
     occupied_bases,
     one_row_each,
     sort_games,
 )
+from bayessport.readers.states import bounded
 from bayessport.readers.table import Table
 
 _RUNNERS = ("BASE1_RUN_ID", "BASE2_RUN_ID", "BASE3_RUN_ID")

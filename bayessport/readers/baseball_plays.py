@@ -12,6 +12,9 @@ UNKNOWN = -1
 MOST_INNINGS_PLAYED = 999
 MOST_SCORE = 9_999
 
+# How spreadsheets, R and databases write an empty base.
+_NOBODY = {"", "0", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"}
+
 
 @dataclass(frozen=True, eq=False)
 class Plays:
@@ -40,13 +43,6 @@ class Plays:
     last_game: int
 
 
-def bounded(table: Table, column: str, least: int, most: int) -> np.ndarray:
-    """Read a column of whole numbers, refusing any outside the range."""
-    numbers = table.integers(column)
-    table.refuse((numbers < least) | (numbers > most), column, f"is not from {least} to {most:,}")
-    return numbers
-
-
 def occupied_bases(table: Table, columns: tuple[str, ...]) -> np.ndarray:
     """Code the bases, from the columns that name the runners on first, second and third."""
     return np.sum([_filled(table, column) << base for base, column in enumerate(columns)], axis=0)
@@ -55,9 +51,6 @@ def occupied_bases(table: Table, columns: tuple[str, ...]) -> np.ndarray:
 def _filled(table: Table, column: str) -> np.ndarray:
     codes, texts = table.coded(column)
     return np.array([text.lower() not in _NOBODY for text in texts], dtype=int)[codes]
-
-
-_NOBODY = {"", "0", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"}
 
 
 def names(table: Table, *columns: str) -> pd.Categorical:

@@ -14,21 +14,21 @@ from bayessport.readers.baseball_plays import (
     MOST_SCORE,
     UNKNOWN,
     Plays,
-    bounded,
     names,
     occupied_bases,
     one_row_each,
     sort_games,
 )
+from bayessport.readers.states import bounded
 from bayessport.readers.table import Table, column_key
 
 _RUNNERS = ("on_1b", "on_2b", "on_3b")
-# What an intentional walk with no row of its own shares with the next pitch.
-_SHARED = ("game_pk", "game_date", "game_year", "game_type", "home_team", "away_team")
-_SHARED_STATE = ("inning", "inning_topbot", "outs_when_up", "home_score", "away_score")
+# What a play with no row of its own shares with the pitch beside it.
+_GAME = ("game_pk", "game_date", "game_year", "game_type", "home_team", "away_team")
+_SHARED = (*_GAME, "inning", "inning_topbot")
 COLUMNS = (
-    *(*_SHARED, *_SHARED_STATE, *_RUNNERS, "at_bat_number", "pitch_number"),
-    *("post_home_score", "post_away_score", "events", "des", "batter", "pitcher"),
+    *(*_SHARED, *_RUNNERS, "outs_when_up", "at_bat_number", "pitch_number", "events", "des"),
+    *("home_score", "away_score", "post_home_score", "post_away_score", "batter", "pitcher"),
 )
 
 _POSTSEASON = ("F", "D", "L", "W")
@@ -36,6 +36,7 @@ _RUNNING = "steal|stolen|pickoff|wild_pitch|passed_ball|balk|other_|truncated|ru
 _ONE_OUT = "out|sac_|caught_stealing|pickoff_[123]b|truncated"
 # About 1 at-bat in 300 is an intentional walk. Far more gaps than that come from a filter.
 _MOST_GAPS = 0.1
+_SHORTEST_GAME = 7
 
 
 def read_statcast(table: Table) -> Plays:
@@ -45,8 +46,11 @@ def read_statcast(table: Table) -> Plays:
     repeated = pitches.duplicated(["game", "at_bat", "pitch"])
     if repeated.any():
         note(f"{table.name}: left out {repeated.sum():,} repeated pitches.")
-    pitches = _with_unlisted_walks(pitches[~repeated].reset_index(drop=True))
-    events = _with_results(pitches)
+    pitches = pitches[~repeated].reset_index(drop=True)
+    skipped = _skipped_at_bats(pitches)
+    whole = bool((skipped > 0).sum() <= _MOST_GAPS * skipped.count())
+    pitches = _with_pitchless_plays(pitches) if whole else pitches
+    events = _with_results(pitches, whole)
     changed = (events["outs_after"] != events["outs"]) | (events["bases_after"] != events["bases"])
     events = events[changed | (events["runs"] > 0)].reset_index(drop=True)
     note(f"{table.name}: {len(table):,} pitches make {len(events):,} plays.")
@@ -107,67 +111,83 @@ def _pitches(table: Table, game: np.ndarray) -> pd.DataFrame:
     return pitches.sort_values(["game", "at_bat", "pitch"], ignore_index=True)
 
 
-def _with_unlisted_walks(pitches: pd.DataFrame) -> pd.DataFrame:
-    """Add a row, with pitch number 0, for each intentional walk that was given with no pitch.
-
-    The runners are taken to have held their bases, as they do on nearly all such walks.
-    """
+def _skipped_at_bats(pitches: pd.DataFrame) -> pd.Series:
+    """Count the at-bats with no row that come before each at-bat's first pitch; else NaN."""
     step = pitches["at_bat"] - pitches.groupby("game")["at_bat"].shift()
-    skipped = (step - 1).clip(0, 4).fillna(0).astype(int)
-    if (skipped > 0).sum() > _MOST_GAPS * (step > 0).sum():
-        return pitches
-    walks = []
+    return (step - 1).where(step > 0)
+
+
+def _with_pitchless_plays(pitches: pd.DataFrame) -> pd.DataFrame:
+    """Add rows, with pitch number 0, for at-bats that ended before any pitch.
+
+    They are intentional walks, on which the runners are taken to hold, and third outs made by
+    a runner.
+    """
+    skipped, added = _skipped_at_bats(pitches), []
     for count in (1, 2, 3):
         forced = 2**count - 1
         after = pitches[(skipped == count) & ((pitches["bases"] & forced) == forced)]
-        walks += [
-            after.assign(
-                at_bat=after["at_bat"] - count + done, bases=after["bases"] - forced + 2**done - 1
-            )
-            for done in range(count)
-        ]
-    added = pd.concat(walks).assign(pitch=0, event="intent_walk")
-    added["batter"] = added["batter"].where(added["pitch"] > 0)
-    whole = pd.concat([pitches, added])
+        for done in range(count):
+            at_bat, bases = after["at_bat"] - count + done, after["bases"] - forced + 2**done - 1
+            added.append(after.assign(at_bat=at_bat, bases=bases, event="intent_walk"))
+
+    changes_sides = pitches["home_bats"] != pitches["home_bats"].shift(-1)
+    before = pitches[changes_sides & (skipped.shift(-1) > 0)]
+    outs, bases = _guess_result(before, before["event"])
+    scores = {name: before[f"post_{name}"] for name in ("home_score", "away_score")}
+    caught = before.assign(at_bat=before["at_bat"] + 1, outs=outs, bases=bases, event="", **scores)
+    added.append(caught[(outs == 2) & (bases > 0)])
+
+    pitchless = pd.concat(added).assign(pitch=0).drop(columns="batter")
+    whole = pd.concat([pitches, pitchless])
     return whole.sort_values(["game", "at_bat", "pitch"], ignore_index=True)
 
 
-def _with_results(pitches: pd.DataFrame) -> pd.DataFrame:
+def _guess_result(pitches: pd.DataFrame, event: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Return the outs and bases after pitches that no other shows, with runners held low."""
+    kinds = [event.str.contains(words) for words in ("triple_play", "double_play", _ONE_OUT)]
+    made = np.select(kinds, [3, 2, 1])
+    runners = np.bitwise_count(pitches["bases"]).astype(int) + ~_is_running(event)
+    left = (runners - _runs_on_pitch(pitches) - made).clip(0, 3)
+    return (pitches["outs"] + made).clip(upper=3), 2**left - 1
+
+
+def _runs_on_pitch(pitches: pd.DataFrame) -> pd.Series:
+    return pitches.eval("post_home_score + post_away_score - home_score - away_score")
+
+
+def _is_running(event: pd.Series) -> pd.Series:
+    return (event == "") | event.str.contains(_RUNNING)
+
+
+def _with_results(pitches: pd.DataFrame, whole: bool) -> pd.DataFrame:
     """Add what each pitch led to: from the next pitch or, where none follows, from its event."""
     state = pitches[["game", "at_bat", "inning", "home_bats", "outs", "bases"]].astype(int)
     state["half"] = 2 * state["inning"] + state["home_bats"]
     state["total"] = pitches["home_score"] + pitches["away_score"]
     following = state.shift(-1, fill_value=UNKNOWN)
     step = following - state
-    follows = (step["game"] == 0) & step["at_bat"].isin([0, 1]) & step["half"].isin([0, 1])
-    ends_at_bat = ~follows | (step["at_bat"] == 1)
+    follows = (step["game"] == 0) & step["half"].isin([0, 1]) & (whole | (step["at_bat"] <= 1))
+    goes_on, ends_at_bat = follows & (step["half"] == 0), ~follows | (step["at_bat"] > 0)
 
-    scored = pitches["post_home_score"] + pitches["post_away_score"] - state["total"]
-    runs = step["total"].where(follows, scored)
+    runs = step["total"].where(follows, _runs_on_pitch(pitches))
     event = pitches["event"].where(ends_at_bat, "")
-    made = np.select(
-        [event.str.contains(words) for words in ("triple_play", "double_play", _ONE_OUT)], [3, 2, 1]
-    )
-    outs = np.minimum(state["outs"] + made, 3)
+    outs, bases = _guess_result(pitches, event)
     lead = pitches["post_home_score"] - pitches["post_away_score"]
-    walk_off = pitches["home_bats"] & (pitches["inning"] >= 7) & (lead > 0) & (lead <= runs)
-    # Nothing shows where the runners stood after a walk-off, so they take the lowest bases.
-    left = (np.bitwise_count(state["bases"]) + (event != "") - runs - made).clip(0, 3)
-    shown = (outs == 3) | (event == "home_run") | (walk_off & (step["game"] != 0))
+    goes_ahead = pitches["home_bats"] & (lead > 0) & (lead <= runs)
+    walk_off = goes_ahead & (pitches["inning"] >= _SHORTEST_GAME) & (step["game"] != 0)
+    shown = (outs == 3) | (event == "home_run") | walk_off
     return pitches.assign(
-        event=event.mask(ends_at_bat & follows & (event == "") & (step["half"] == 0), "play"),
+        event=event.mask(ends_at_bat & goes_on & (event == ""), "play"),
         runs=runs,
-        outs_after=np.select(
-            [follows & (step["half"] == 0), follows, shown], [following["outs"], 3, outs], UNKNOWN
-        ),
-        bases_after=following["bases"].where(follows, 2**left - 1),
+        outs_after=np.select([goes_on, follows, shown], [following["outs"], 3, outs], UNKNOWN),
+        bases_after=following["bases"].where(follows, bases),
     )
 
 
 def _described(events: pd.DataFrame) -> pd.DataFrame:
     """Name the events readably, and take the runners' plays away from the batter."""
     event = events["event"]
-    running = (event == "") | event.str.contains(_RUNNING)
     words = event.str.replace("intent_", "intentional_").str.replace("_", " ").str.capitalize()
     unnamed = np.select(
         [events["outs_after"] == UNKNOWN, events["outs_after"] > events["outs"]],
@@ -176,16 +196,16 @@ def _described(events: pd.DataFrame) -> pd.DataFrame:
     )
     return events.assign(
         event=pd.Categorical(words.mask(event == "", unnamed)),
-        batter=events["batter"].mask(running),
+        batter=events["batter"].mask(_is_running(event)),
     )
 
 
 def _rows_of_plays(table: Table, events: pd.DataFrame) -> Table:
-    """Give each play the row of its pitch, emptied of all that a pitchless walk does not share."""
+    """Give each play the row of its pitch, emptied of all that a pitchless play does not share."""
     rows, pitched = table.take(events["row"].to_numpy()), (events["pitch"] > 0).to_numpy()
     frame = rows.frame.reset_index(drop=True)
     if not pitched.all():
-        shared = set(map(column_key, (*_SHARED, *_SHARED_STATE)))
+        shared = set(map(column_key, _SHARED))
         own = [label for label in frame if column_key(label) not in shared]
         frame = frame.assign(**{label: frame[label].where(pitched) for label in own})
     return replace(rows, frame=frame)

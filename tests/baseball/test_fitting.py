@@ -70,10 +70,14 @@ def test_intervals_widen_with_less_data_and_with_seasons_that_differ(season, pla
     assert spread(seasons) > 2 * pooled
 
 
-def test_one_game_gives_wide_and_ordered_values(game):
-    table = bs.baseball.fit(game("KSKHK" * 9 + "K" * 30), draws=200, seed=1).run_expectancy()
-    assert (table["upper"] - table["lower"] > 0.2).all()
-    assert table.loc[(0, "123"), "mean"] > table.loc[(2, "___"), "mean"]
+def test_one_game_gives_wide_intervals_around_the_truth(season):
+    truth, table = (
+        bs.baseball.fit(season(games, seed=games), draws=200, seed=1).run_expectancy()
+        for games in (100, 1)
+    )
+    assert truth["mean"].between(table["lower"], table["upper"]).mean() > 0.5
+    assert (table["sd"] > 2 * truth["sd"]).all()
+    assert table["upper"].max() < 6
 
 
 def test_row_order_and_repeated_files_change_nothing(plays, capsys):

@@ -60,6 +60,7 @@ def test_a_home_team_that_bats_first_defends_its_lead_in_the_bottom_half(mlb):
         ({"inning": 9, "half": "bottom", "home_score": 1}, "already won"),
         ({"inning": 10, "bases": "_2_", "home_score": 1}, "starts level"),
         ({"inning": 10, "bases": "___"}, "automatic runner"),
+        ({"home": "NYY", "away": "BOS"}, "need ratings"),
         ({"out": 1}, "outs"),
         ({"inning": [1, 2]}, "DataFrame"),
     ],

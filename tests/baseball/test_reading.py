@@ -51,6 +51,23 @@ def test_a_walk_with_no_row_is_not_credited_to_the_batter_before(mlb):
     assert table["batter_source"].isna().tolist() == [False, True, True, False]
 
 
+def test_a_pickoff_before_the_first_pitch_is_not_charged_to_the_batter_before(mlb):
+    solos = [(n, 1, "Top", 2, "___", n - 1, n, "home_run") for n in range(1, 11)]
+    rest = [(11, 1, "Top", 2, "___", 10, 10, "single"), (13, 1, "Bot", 0, "___", 10, 10, "single")]
+    table = mlb.annotate(pitches(*solos, *rest)).iloc[10:12]
+    assert table["description"].tolist() == ["Single", "Runner out"]
+    assert np.sign(table["re24"]).tolist() == [1, -1]
+
+
+def test_a_walk_off_balk_ends_the_game(mlb, real_data):
+    day = pd.read_csv(real_data / "baseball/statcast_2023-06-11.csv")
+    homer = day.query("game_pk == 717798 and at_bat_number == 71 and pitch_number == 3").index
+    day.loc[homer, ["events", "des", "post_home_score"]] = [None, "", 4]
+    last = mlb.annotate(day).groupby("game_id")["home_wp_after"].last(skipna=False)
+    assert last[717798] == 1
+    assert last.isin([0, 1]).all()
+
+
 def test_one_batters_pitches_give_states_but_no_invented_results(mlb):
     source = pitches(
         (1, 1, "Top", 0, "___", 0, 0, "single"), (10, 1, "Top", 2, "1__", 5, 5, "strikeout")
