@@ -12,6 +12,7 @@ import pandas as pd
 from bayessport.core.errors import InputError, name_some
 from bayessport.readers.cells import BadCell, cell_text
 from bayessport.readers.dates import DATE_TYPE, NoYear, UnsettledOrder, parse_dates
+from bayessport.readers.headers import column_key
 from bayessport.readers.layouts import Layout
 from bayessport.readers.roles import Roles
 from bayessport.readers.table import Table
@@ -196,6 +197,8 @@ def _in_seasons(games: pd.DataFrame, wanted: list[str], remarks: list[str]) -> n
     elif games["date"].notna().any():
         seasons = games["date"].dt.year
         remarks.append("With no season column, a season is a calendar year")
+    elif years := [label for label in games if column_key(label) == "year"]:
+        seasons = games[years[0]]
     else:
         raise InputError(
             "season needs a column of seasons or dates, and these games have neither. "
@@ -203,17 +206,19 @@ def _in_seasons(games: pd.DataFrame, wanted: list[str], remarks: list[str]) -> n
         )
     codes, distinct = pd.factorize(seasons, use_na_sentinel=False)
     names = list(map(cell_text, distinct))
-    chosen = np.zeros(len(names), dtype=bool)
+    chosen, absent = np.zeros(len(names), dtype=bool), []
     for season in wanted:
         # 2012 also picks "2012/13", unless a season has exactly that name.
         exact = [name.casefold() == season.casefold() for name in names]
         found = exact if any(exact) else [re.split("[-/]", name)[0] == season for name in names]
         if not any(found):
-            latest = name_some(sorted(filter(None, names), reverse=True))
-            raise InputError(f"No games are of season {season!r}. The seasons are {latest}.")
+            absent.append(season)
         chosen |= found
-    if not wanted:
-        raise InputError("The list of seasons is empty.")
+    if not chosen.any():
+        latest = name_some(sorted(filter(None, names), reverse=True))
+        raise InputError(f"No games are of season {name_some(absent)}. The seasons are {latest}.")
+    if absent:
+        remarks.append(f"No games are of season {name_some(absent)}")
     return chosen[codes]
 
 

@@ -36,8 +36,8 @@ def encode(values: pd.Series, guarded: bool) -> tuple[np.ndarray, list[str]]:
     return codes, list(position_of)
 
 
-def plain_numbers(values: pd.Series, kind: pa.DataType, separator: str | None) -> np.ndarray | None:
-    """Convert a column whose text is all as programs write numbers."""
+def plain_values(values: pd.Series, kind: pa.DataType, separator: str | None) -> np.ndarray | None:
+    """Convert a column whose text is all as programs write numbers, or dates."""
     if values.dtype != "str":
         return None
     text = pa.array(values)
@@ -51,6 +51,14 @@ def plain_numbers(values: pd.Series, kind: pa.DataType, separator: str | None) -
         except pa.ArrowInvalid:
             return None
     return numbers.to_numpy(zero_copy_only=False)
+
+
+def is_measured(values: pd.Series) -> bool:
+    """Whether a column is numbers already, or decimals, with too many values to list."""
+    if values.dtype != "str":
+        return values.dtype.kind in "biuf"
+    decimals = values.iloc[:FIRST_ROWS].str.contains(".", regex=False).any()
+    return bool(decimals) and plain_values(values, pa.float64(), None) is not None
 
 
 def has_padded_codes(values: pd.Series) -> bool:

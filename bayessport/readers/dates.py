@@ -46,8 +46,8 @@ def parse_dates(
     plain = pd.Index(texts, dtype="str")[iso]
     dates[iso] = pd.to_datetime(plain, format="ISO8601", errors="coerce").as_unit("us")
     rest = {
-        int(index): texts[index]
-        for index in np.flatnonzero(np.isnat(dates))
+        index: texts[index]
+        for index in np.flatnonzero(np.isnat(dates)).tolist()
         if texts[index].casefold() not in _UNKNOWN
     }
     if day_first is None:

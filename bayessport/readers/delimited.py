@@ -15,8 +15,7 @@ from bayessport.core.errors import InputError
 from bayessport.readers.headers import ROWS_SEARCHED, Header, Wanted
 
 _SEPARATORS = ",;\t|"
-# Short files cannot tell one 8-bit code page from another, so only the Western one is tried.
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _END = "\x00end"
 _BATCH_ROWS = 20_000
 
@@ -26,17 +25,20 @@ def as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
     try:
         if encoding is not None:
             content = content.decode(encoding).encode()
-        elif b"\x00" in content[:4096] or not _is_utf8(content):
+        elif b"\x00" in content[:4096] or not (content.isascii() or _is_utf8(content)):
             from charset_normalizer import from_bytes
 
-            found = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-            content = b"\x00" if found is None else str(found).encode()
+            # Short files cannot tell one 8-bit code page from another, so only one is tried.
+            tried = _WIDE_ENCODINGS if b"\x00" in content[:4096] else ["cp1252"]
+            found = from_bytes(content, cp_isolation=tried, threshold=1).best()
+            mixed = tried == ["cp1252"] and not content.decode(errors="ignore").isascii()
+            content = b"\x00" if found is None or mixed else str(found).encode()
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{name} cannot be read as {encoding}: {error}.") from None
     if b"\x00" in content[:4096]:
         raise InputError(
-            f"{name} is not CSV, Parquet, Excel (.xlsx) or JSON, or its encoding is unusual. "
-            "Save it as UTF-8 CSV, or name the encoding with encoding= (--encoding)."
+            f"{name} is not CSV, Parquet, Excel (.xlsx) or JSON, or its encoding is unusual or "
+            "mixed. Save it as UTF-8 CSV, or name the encoding with encoding= (--encoding)."
         )
     return content.removeprefix(codecs.BOM_UTF8)
 
@@ -152,7 +154,7 @@ def frame_of_rows(
     """Gather numbered rows of data, of any width, under `header`."""
     width, kept = len(header.labels), wanted.positions(header.labels)
     remaining = iter(rows)
-    batches = []
+    batches: list[pd.DataFrame] = []
     while (batch := list(islice(remaining, _BATCH_ROWS))) or not batches:
         for number, row in batch:
             if len(row) < width:

@@ -84,7 +84,8 @@ def read_games(
     renames, roster = read_aliases(aliases), Roster()
     listings = _list_all(_recognised(source, columns, encoding), roster, day_first)
     left_out: Counter[str] = sum((each.left_out for each in listings), Counter())
-    remarks = _remarks(listings, needs_dates=selection.needs_dates)
+    by_year = selection.seasons is not None and "season" not in listings[0].games
+    remarks = _remarks(listings, needs_dates=selection.needs_dates or by_year)
     games, names, swapped = _joined(listings, roster, renames, remarks)
     if (repeats := find_repeats(games, listings, swapped, left_out)).any():
         games = games[~repeats]

@@ -6,6 +6,7 @@ Spellings are separated by spaces, best first, and match whatever their case or 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 # The roles that hold the two sides. Only the first pair has a home side without a `location`.
 HOME, WINNER, TEAM, FIRST = SIDES = (
@@ -35,9 +36,9 @@ SPELLINGS = {
     "first": "player1 player_a team_a model_a left p1 item1 first",
     "second": "player2 player_b team_b model_b right p2 item2 second",
     "home_score": _spell("home host", _SCORE) + " score_home pts_home goals_home hg hgoal hscore"
-    " score1 team1_score goals1 points1",
+    " score1 team1_score goals1 points1 hs",
     "away_score": _spell(_AWAY, _SCORE) + " score_away pts_away goals_away ag vgoal ascore vscore"
-    " score2 team2_score goals2 points2",
+    " score2 team2_score goals2 points2 as",
     "winner_score": _spell("winner winning", _SCORE) + " w_score pts_w pts_winner",
     "loser_score": _spell("loser losing", _SCORE) + " l_score pts_l pts_loser",
     "team_score": _spell("team", _SCORE) + " points_for goals_for pf gf pts points score r",
@@ -113,7 +114,7 @@ class Layout:
 _OWN_NAMES = {role: role for role in (*TIDY_COLUMNS, "margin", "season", "postseason")}
 TIDY = Layout("tidy", HOME, " ".join(TIDY_COLUMNS), dict.fromkeys(SPELLINGS, "") | _OWN_NAMES)
 _NUMBERED = {"home": "team1 team1_name", "away": "team2 team2_name"}
-_REFERENCE = {"day_first": False, "lists_unplayed": True}
+_REFERENCE: dict[str, Any] = {"day_first": False, "lists_unplayed": True}
 
 # fmt: off
 # The first layout whose marks and sides are all there is the one.
@@ -156,6 +157,7 @@ LAYOUTS = (
     Layout("team and opponent", TEAM, columns={"location": SPELLINGS["location"] + " side"}),
     Layout("team 1 at home", HOME, columns=_NUMBERED),
     Layout("two sides", FIRST),
+    Layout("two sides", FIRST, columns={"first": "team player", "second": "team.1 player.1"}),
 )
 # fmt: on
 

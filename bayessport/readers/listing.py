@@ -21,6 +21,7 @@ from bayessport.readers.teams import Roster
 from bayessport.readers.voids import drop_void_games
 
 MAX_COUNTED_GAMES = 100_000_000
+_ALWAYS_READ = ("home_score", "away_score", "score", "result", "neutral")
 _RESERVED = {column_key(name): name for name in (*layouts.TIDY_COLUMNS, "margin", "postseason")}
 
 
@@ -53,6 +54,7 @@ class Listing:
 
 def list_games(table: Table, roles: Roles, roster: Roster, day_first: bool | None) -> Listing:
     """Read a table's games and their results."""
+    table.prepare([*roles.sides, *filter(None, map(roles.get, _ALWAYS_READ))])
     table = drop_void_games(table.without_captions(*roles.sides), roles)
     listing = _list_matchups(table, roles, roster, day_first, neutral=False)
     found = read_results(table, roles)

@@ -22,6 +22,7 @@ _SCORE = re.compile(
     r"(?:(?P<letter>[wldt]),? ?)?(?:\(\d+\) ?)?(?P<first>\d+(?:[.,]\d+)?) ?(?:--?|:|to|x) ?"
     r"(?P<second>\d+(?:[.,]\d+)?)(?: ?\([^()]*\))*(?: ?(?:\d?ot|so|a\.?e\.?t\.?|\*))?"
 )
+_LARGEST_SCORE = 1e100
 # Past this share of games, a stated result and the scores cannot mean the same thing.
 _MOST_OVERRULED = 0.2
 
@@ -99,15 +100,17 @@ def _read_scores(table: Table, roles: Roles) -> Results:
     if labels := roles.pair("_score"):
         first, second = (_score_column(table, label) for label in labels)
         for label, own, other in zip(labels, (first, second), (second, first), strict=True):
+            table.refuse(np.abs(own) > _LARGEST_SCORE, label, "is too large for a score")
             table.refuse(np.isnan(own) & ~np.isnan(other), label, "leaves a game with one score")
         return Results(first, second, result_of(first - second), used=list(labels))
-    label = roles.get("score") or roles.get("result")
-    if label and _holds_scores(table, roles, label):
-        first, second = table.parse(label, parse_scores).T
+    cell = roles.get("score") or roles.get("result")
+    if cell and _holds_scores(table, roles, cell):
+        first, second = table.parse(cell, parse_scores).T
         if roles.layout.sides == layouts.WINNER:
             first, second = np.maximum(first, second), np.minimum(first, second)
-        return Results(first, second, result_of(first - second), used=[label])
-    return Results(*(np.full(len(table), np.nan) for _ in range(3)))
+        return Results(first, second, result_of(first - second), used=[cell])
+    first, second, result = np.full((3, len(table)), np.nan)
+    return Results(first, second, result)
 
 
 def _score_column(table: Table, label: str) -> np.ndarray:

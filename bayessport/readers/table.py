@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -22,6 +23,7 @@ __all__ = ["Source", "Sources", "Table", "column_key", "iter_tables", "read_tabl
 
 _LONGEST_QUOTE = 60
 _FEW_VALUES = 1000
+_LEAST_ROWS_FOR_THREADS = 50_000
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum|average", re.IGNORECASE)
 # A heading that spans the table is saved once in each of its cells.
 _LEAST_COPIES = 4
@@ -53,6 +55,9 @@ class Table:
     from_frame: bool = False
     separator: str | None = None
     left_out: Counter[str] = field(default_factory=Counter)
+    _encodings: dict[str, tuple[np.ndarray, list[str]]] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -120,14 +125,17 @@ class Table:
         """Return the distinct texts of a column."""
         return list(self._encoded(column)[1])
 
+    def prepare(self, columns: Iterable[str]) -> None:
+        """Find the distinct texts of several long columns at once, on all cores."""
+        if len(self) >= _LEAST_ROWS_FOR_THREADS:
+            labels = {label for label in columns if not whole.is_measured(self.frame[label])}
+            with ThreadPoolExecutor() as pool:
+                list(pool.map(self._encoded, labels))
+
     def _encoded(self, column: str) -> tuple[np.ndarray, list[str]]:
         if (label := self.require(column)) not in self._encodings:
             self._encodings[label] = whole.encode(self.frame[label], bool(self.separator))
         return self._encodings[label]
-
-    @cached_property
-    def _encodings(self) -> dict[str, tuple[np.ndarray, list[str]]]:
-        return {}
 
     def text(self, column: str, *, required: bool = False) -> pd.Series:
         """Return a column as text with single spaces, and "" in empty cells."""
@@ -143,7 +151,7 @@ class Table:
             try:
                 self.refuse(codes == bad.index, column, str(bad))
             except InputError as error:
-                raise error from bad
+                raise error from bad  # Callers tell faults apart by their cause.
             raise
 
     def numbers(self, column: str, *, required: bool = False) -> np.ndarray:
@@ -153,7 +161,7 @@ class Table:
         if values.dtype.kind in "biuf":
             numbers = values.to_numpy(dtype=float, na_value=np.nan)
         elif label not in self._encodings or len(self._encodings[label][1]) > _FEW_VALUES:
-            numbers = whole.plain_numbers(values, pa.float64(), self.separator)
+            numbers = whole.plain_values(values, pa.float64(), self.separator)
         if numbers is None:
             numbers = self.parse(column, lambda texts: cells.parse_numbers(texts, self.separator))
         self.refuse(np.isinf(numbers), column, "is not a finite number")
@@ -193,6 +201,8 @@ class Table:
             values = values.dt.tz_localize(None)
         if isinstance(values.dtype, np.dtype) and values.dtype.kind == "M":
             dates = values.to_numpy().astype(DATE_TYPE, copy=False)
+        elif (plain := whole.plain_values(values, pa.timestamp("us"), None)) is not None:
+            dates = plain
         else:
             dates = self.parse(column, lambda all: parse_dates(all, day_first, usually_day_first))
         if required:
@@ -254,7 +264,7 @@ class Table:
             first = list(map(cells.cell_text, values.iloc[: whole.FIRST_ROWS].tolist()))
             cells.parse_numbers(first, ",")
             for kind in (pa.int64(), pa.float64()):
-                if (numbers := whole.plain_numbers(values, kind, self.separator)) is not None:
+                if (numbers := whole.plain_values(values, kind, self.separator)) is not None:
                     return numbers
             numbers = self.numbers(label)
         except (cells.BadCell, InputError):

@@ -67,12 +67,14 @@ def _names_are_clean(home: pd.Series, away: pd.Series) -> bool:
 
 
 def describe(games: pd.DataFrame) -> str:
-    """Count games, teams, ties, neutral sites and unplayed games, and give the dates."""
+    """Count games, teams (still numbers), ties, neutral sites and unplayed games."""
     result, neutral = games["result"].to_numpy(), int(games["neutral"].sum())
-    teams = len(np.union1d(games["home"].unique(), games["away"].unique()))
+    teams = np.count_nonzero(np.bincount(np.concatenate([games["home"], games["away"]])))
     venues = "no home side" if neutral == len(games) else f"{neutral:,} neutral"
+    undated = int(games["date"].isna().sum())
+    dates = span(games) + (f" ({undated:,} undated)" if 0 < undated < len(games) else "")
     return (
-        f"{_count(len(games), 'game')} among {teams:,} teams, {span(games)}; "
+        f"{_count(len(games), 'game')} among {teams:,} teams, {dates}; "
         f"{_count(int((result == 0.5).sum()), 'tie')}, {venues}, "
         f"{int(np.isnan(result).sum()):,} unplayed"
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from bayessport.readers import layouts
 from bayessport.readers.cells import matching
+from bayessport.readers.columns import is_measured
 from bayessport.readers.roles import Roles
 from bayessport.readers.table import Table
 
@@ -27,7 +28,7 @@ def drop_void_games(table: Table, roles: Roles) -> Table:
     scores = [*(roles.pair("_score") or ()), roles.get("score")]
     statuses = [roles.get("result"), roles.get("status"), *map(table.find, spellings)]
     for label in dict.fromkeys(filter(None, scores + statuses)):
-        if table.frame[label].dtype.kind in "biuf":
+        if is_measured(table.frame[label]):
             continue
         words = list(map(_words, table.distinct(label)))
         if label in scores:  # Elsewhere, P may stand for penalties or play-off.

@@ -89,7 +89,7 @@ def test_unusable_tables(text, message):
     ("options", "homes"),
     [
         ({"season": 2023}, ["Owls"]),
-        ({"season": [2023, "2024"]}, ["Owls", "NA", "Bears", "007"]),
+        ({"season": [2022, 2023, "2024"]}, ["Owls", "NA", "Bears", "007"]),
         ({"since": "2024-01-13", "until": "2024-01-20"}, ["NA", "Bears"]),
         ({"since": 2024, "until": "2024-01"}, ["NA", "Bears"]),
         ({"until": pd.Timestamp("2024-01-20 12:00")}, ["Owls", "NA"]),
