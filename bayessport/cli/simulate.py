@@ -11,7 +11,7 @@ from typer import Option
 from bayessport.cli.fit_options import FitOptions
 from bayessport.cli.game_options import GameFiles
 from bayessport.cli.groups import with_option_groups
-from bayessport.cli.options import CiKind, CiProb, Format
+from bayessport.cli.options import CiKind, CiProb, Format, Unknown
 from bayessport.cli.output import print_table
 from bayessport.core.errors import InputError
 from bayessport.core.notes import note
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from bayessport.forecast.standings import SeasonSimulation
 
 app = typer.Typer()
+
+# With these, the standings would be too wide for a terminal.
+_ONLY_IN_FILES = ["remaining", "wins_lower", "wins_upper", "margin", "place_lower", "place_upper"]
 
 
 def _option(help: str, metavar: str, *names: str) -> Any:
@@ -97,9 +100,7 @@ def simulate(
     league: SeasonOptions,
     knockout: BracketOptions,
     model: FitOptions,
-    unknown: Annotated[
-        Literal["error", "prior"], Option(help="Refuse an unknown team, or take it as typical.")
-    ] = "error",
+    unknown: Unknown = "error",
     ci_prob: CiProb = 0.9,
     ci_kind: CiKind = "eti",
     format: Format = "table",
@@ -114,6 +115,8 @@ def simulate(
         simulation = _play_season(source, league, model, unknown)
         note(" ".join(simulation.summary()))
         table, title = _season_table(simulation, league, interval)
+        if format == "table":
+            table = table.drop(columns=_ONLY_IN_FILES, errors="ignore")
     else:
         _refuse_any(league, "is for a season, not for --bracket")
         table = _play_bracket(
@@ -166,13 +169,11 @@ def _play_season(
 
 
 def _read_season(source: GameFiles, path: str) -> "pd.DataFrame":
-    from bayessport.forecast.fixtures import lacks_results
+    from bayessport.readers.games import NoResultsError
 
     try:
         return replace(source, files=[path], season=None, since=None, until=None).read()
-    except InputError as error:
-        if not lacks_results(error):
-            raise
+    except NoResultsError:
         return source.read_fixtures(path)
 
 

@@ -19,8 +19,8 @@ from bayessport.core.notes import note, quiet
 from bayessport.core.seeds import generator
 from bayessport.core.summary import CiKind, Interval, blocks
 from bayessport.core.threads import in_threads
-from bayessport.forecast.pairings import AWAY, HOME, NEUTRAL, Bracket, series_venues
-from bayessport.forecast.playing import require_ratings
+from bayessport.forecast.hindsight import require_ratings
+from bayessport.forecast.pairings import HOME, NEUTRAL, Bracket, series_venues
 from bayessport.ratings.encoding import Unknown
 from bayessport.ratings.fit import RatingsFit
 from bayessport.ratings.link import Link
@@ -117,7 +117,9 @@ def simulate_bracket(
     tasks = list(blocks(draws, len(matchups), _TASK_NUMBERS))
     totals, titles = zip(*in_threads(task, tasks, "Playing the bracket"), strict=True)
     columns = [*(f"p_round_{number}" for number in range(1, shape.rounds)), "p_title"]
-    table = pd.DataFrame(sum(totals).T / draws, matchups.teams[codes].rename("team"), columns)
+    table = pd.DataFrame(
+        np.sum(totals, axis=0).T / draws, matchups.teams[codes].rename("team"), columns
+    )
     if interval is not None:
         table["p_title_lower"], table["p_title_upper"] = interval.bounds(np.hstack(titles))
     return table.sort_values("p_title", ascending=False, kind="stable")
@@ -143,7 +145,7 @@ class Meetings:
             left, right = np.mgrid[match.left, match.right].reshape(2, -1)
             number, is_better = bracket.round_of(match), seeds[left] <= seeds[right]
             for venue in venues[number]:
-                hosts = {HOME: is_better, AWAY: ~is_better, NEUTRAL: True}[venue]
+                hosts = (is_better == (venue == HOME)) | (venue == NEUTRAL)
                 sides = np.where(hosts, [left, right], [right, left])
                 parts.append(np.broadcast_arrays(*sides, venue == NEUTRAL, number))
         return cls(bracket, venues, *map(np.concatenate, zip(*parts, strict=True)))

@@ -14,7 +14,7 @@ from bayessport.core.notes import note, quiet
 from bayessport.ratings.fit import RatingsFit
 from bayessport.readers.calendar import When, span
 from bayessport.readers.cells import cell_text
-from bayessport.readers.games import read_fixtures, read_games
+from bayessport.readers.games import NoResultsError, read_fixtures, read_games
 from bayessport.readers.tidy import omissions
 
 MAX_FIXTURES = 200_000
@@ -53,11 +53,6 @@ class SeasonGames:
         return self.games.take(order[self.games["result"].isna().to_numpy()[order]])
 
 
-def lacks_results(error: InputError) -> bool:
-    """Whether `read_games` refused a table only because it has no columns for results."""
-    return "which columns hold the results" in str(error)
-
-
 def find_season(
     fit: RatingsFit, source: Any, season: int | str | None, as_of: When | None, round_robin: bool
 ) -> SeasonGames:
@@ -83,10 +78,8 @@ def find_season(
 def _read(source: Any, as_of: When | None) -> pd.DataFrame:
     try:
         return read_games(source, as_of=as_of)
-    except InputError as error:
-        if not lacks_results(error):
-            raise
-    return read_fixtures(source).assign(**dict.fromkeys(_OUTCOMES, np.nan))
+    except NoResultsError:
+        return read_fixtures(source).assign(**dict.fromkeys(_OUTCOMES, np.nan))
 
 
 def choose_season(games: pd.DataFrame, season: int | str | None) -> SeasonGames:

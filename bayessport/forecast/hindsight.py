@@ -1,16 +1,25 @@
-"""Whether a fit has seen more of a season than the simulation assumes, or less."""
+"""Whether a fit suits a simulation: it may have seen too much of the season, or too little."""
 
 import warnings
 
 import numpy as np
 import pandas as pd
 
-from bayessport.core.errors import name_some
+from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import note, quiet
 from bayessport.forecast.fixtures import SeasonGames
 from bayessport.ratings.fit import RatingsFit
 from bayessport.readers.calendar import When
+from bayessport.readers.cells import name_key
 from bayessport.readers.games import read_games
+
+
+def require_ratings(fit: object) -> None:
+    """Refuse anything but a rating fit, such as the games themselves."""
+    if not isinstance(fit, RatingsFit):
+        raise InputError(
+            f"The first argument must be what fit_ratings returns, not a {type(fit).__name__}."
+        )
 
 
 def as_it_stood(fit: RatingsFit, as_of: When | None) -> RatingsFit:
@@ -46,9 +55,9 @@ def check_against_fit(season: SeasonGames, fit: RatingsFit) -> None:
         note(f"Unplayed games dated before the last result ({overdue:,}) are taken as postponed.")
     if played.empty:
         note(f"No game of {season.name} has a result in these games, so every team starts level.")
-    rated = {team.casefold() for team in fit.teams[fit.schedule.games_played > 0].tolist()}
+    rated = {name_key(team) for team in fit.teams[fit.schedule.games_played > 0].tolist()}
     playing = sorted({*fixtures["home"].tolist(), *fixtures["away"].tolist()})
-    if new := [team for team in playing if team.casefold() not in rated]:
+    if new := [team for team in playing if name_key(team) not in rated]:
         note(f"The ratings have no result for {name_some(new)}: taken as typical newcomers.")
 
 

@@ -6,35 +6,16 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from bayessport.forecast.playing import Played
+from bayessport.forecast import kernels
 from bayessport.forecast.rules import Points
 from bayessport.ratings.encoding import margins
 
-# A team's number must fit in this many bits.
-_TEAM_BITS = 11
-MAX_SEASON_TEAMS = 2**_TEAM_BITS
+MAX_SEASON_TEAMS = 2**kernels.TEAM_BITS
+MAX_POINT_TOTALS = 2**kernels.POINTS_BITS
 
-
-def sides_of(games: pd.DataFrame, teams: pd.Index) -> sparse.csr_array:
-    """Return the (teams, games) matrix with 1 for the home side and -1 for the away side."""
-    rows = teams.get_indexer(pd.concat([games["home"], games["away"]]))
-    signs, columns = np.repeat([1, -1], len(games)), np.tile(np.arange(len(games)), 2)
-    return sparse.csr_array((signs, (rows, columns)), shape=(len(teams), len(games)))
-
-
-@dataclass(frozen=True)
-class FinalTables:
-    """Finished seasons. Points are counted in halves, and places from zero."""
-
-    # (teams, seasons)
-    wins: np.ndarray
-    halves: np.ndarray
-    margin: np.ndarray | None
-    # (seasons, teams): the teams, best first; and the same, one group after another.
-    order: np.ndarray
-    group_order: np.ndarray | None
+# Arrays by measure: "wins", "points" (in halves), "place" and "group_place" (from 0), "margin".
+type Measures = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -44,9 +25,11 @@ class LeagueTable:
     teams: pd.Index
     points: Points
     groups: pd.Series | None
+    by_margin: bool
     played: np.ndarray
     remaining: np.ndarray
     wins: np.ndarray
+    # Twice the points, which is a whole number.
     halves: np.ndarray
     margin: np.ndarray
 
@@ -58,22 +41,23 @@ class LeagueTable:
         points: Points,
         adjustments: np.ndarray,
         groups: pd.Series | None,
+        by_margin: bool,
     ) -> Self:
         """Add up a season's games."""
-        sides, result = sides_of(games, teams), games["result"].to_numpy()
-        either = abs(sides)
-        played, remaining = either @ ~np.isnan(result), either @ np.isnan(result)
-        ties = either @ (result == 0.5)
-        wins = (played - ties + sides @ (result == 1) - sides @ (result == 0)) // 2
-        halves = points.halves(wins, ties, played) + (2 * adjustments).astype(int)
-        margin = sides @ np.nan_to_num(margins(games))
-        return cls(teams, points, groups, played, remaining, wins, halves, margin)
+        team = teams.get_indexer(pd.concat([games["home"], games["away"]]))
+        result, margin = games["result"].to_numpy(), np.nan_to_num(margins(games))
+        result, margin = np.r_[result, 1 - result], np.r_[margin, -margin]
+        kinds = (result == 1, result == 0.5, result == 0, np.isnan(result))
+        *record, remaining = (np.bincount(team[kind], minlength=len(teams)) for kind in kinds)
+        halves = points.halves @ record + (2 * adjustments).astype(int)
+        total = np.bincount(team, margin, len(teams)).astype(np.float32)
+        played = np.sum(record, axis=0)
+        return cls(teams, points, groups, by_margin, played, remaining, record[0], halves, total)
 
     @cached_property
     def halves_range(self) -> range:
         """Every total that a team could end on, and those between."""
-        worst = self.halves + self.points.halves(0 * self.remaining, 0, self.remaining)
-        best = self.halves + self.points.halves(self.remaining, 0, self.remaining)
+        best, _, worst = self.halves + np.outer(self.points.halves, self.remaining)
         return range(worst.min(), best.max() + 1)
 
     @cached_property
@@ -83,47 +67,22 @@ class LeagueTable:
             return np.zeros(len(self.teams), dtype=int)
         return pd.factorize(self.groups, sort=True)[0]
 
-    @cached_property
-    def group_places(self) -> np.ndarray:
-        """The place within its group that each column of a `group_order` stands for."""
-        return np.concatenate([np.arange(size) for size in np.bincount(self.group_codes)])
-
-    def finish(self, rest: Played, rng: np.random.Generator) -> FinalTables:
+    def finish(self, rest: kernels.Played, rng: np.random.Generator) -> Measures:
         """Add simulated games, and rank the teams by points, then margin, then lot."""
-        wins, halves, remaining = (
-            each.astype(np.int32)[:, None] for each in (self.wins, self.halves, self.remaining)
-        )
-        halves = halves + self.points.halves(rest.wins, rest.ties, remaining)
-        behind = self.halves_range[-1] - halves
-        margin = None
-        if rest.margin is not None:
-            margin = rest.margin + self.margin.astype(np.float32)[:, None]
-            # The margin fills the bits that the points leave free.
-            bits = min(22, 31 - len(self.halves_range).bit_length())
-            best, worst = margin.max(), margin.min()
-            behind <<= bits
-            behind += ((best - margin) * ((2**bits - 1) / (best - worst or 1))).astype(np.int32)
-        order = _order(behind.T, _lots(behind.T.shape, rng))
-        group_order = None
-        if self.groups is not None:
-            places = np.arange(len(self.teams), dtype=np.uint32) << _TEAM_BITS
-            group_order = _order(self.group_codes[order], places, order)
-        return FinalTables(wins + rest.wins, halves, margin, order, group_order)
+        teams, seasons = rest.net.shape
+        wins, halves, place = np.empty((3, teams, seasons), np.int32)
+        so_far = np.column_stack([self.wins, self.halves, self.remaining])
+        kernels.add_to_table(rest, so_far, self.points.halves, wins, halves)
+        margin = np.add(rest.margin, self.margin[:, None], out=rest.margin)
 
+        reach = float(max(margin.max(), -margin.min())) if self.by_margin else 0.0
+        lots = rng.bit_generator.random_raw((seasons, -(-teams // 4))).view(np.int64)
+        keys = np.empty((seasons, teams), np.int64)
+        kernels.fill_keys(halves, self.halves_range[-1], margin, reach, lots, keys)
+        keys.sort(axis=1)  # NumPy's vectorised sort is several times faster than numba's.
+        group_place = np.empty((0 if self.groups is None else teams, seasons), np.int32)
+        kernels.fill_places(keys, self.group_codes, place, group_place)
 
-def _lots(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
-    """Draw 32-bit numbers whose lowest `_TEAM_BITS` are zero."""
-    count = shape[0] * shape[1]
-    lots = rng.bit_generator.random_raw((count + 1) // 2).view(np.uint32)[:count].reshape(shape)
-    lots <<= _TEAM_BITS
-    return lots
-
-
-def _order(first: np.ndarray, second: np.ndarray, teams: np.ndarray | None = None) -> np.ndarray:
-    """Sort each season's teams by two keys, packed in one integer to avoid a slow argsort."""
-    packed = np.left_shift(first, 32, dtype=np.int64, order="C")
-    packed |= second
-    packed |= np.arange(packed.shape[1]) if teams is None else teams
-    packed.sort(axis=1)
-    packed &= 2**_TEAM_BITS - 1
-    return packed
+        final = {"wins": wins, "points": halves, "place": place}
+        final |= {} if self.groups is None else {"group_place": group_place}
+        return final | {"margin": margin} if self.by_margin else final

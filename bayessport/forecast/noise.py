@@ -1,82 +1,58 @@
-"""Game-to-game noise for many simulated seasons, at the cost of a copy.
+"""Game-to-game noise for many simulated seasons, at the cost of reading it.
 
 Drawing a Normal number takes far longer than all the rest of a simulated game. So evenly spaced
 quantiles are shuffled once into a pool, and each game reads a run of it, one number for each
 season, from a random start of its own. Within a season the games' noises are then independent,
 with the right distribution. Two seasons share a number only by chance and in unrelated games,
 which leaves the Monte Carlo error as it is for independent seasons.
-
-Noise is counted in whole steps, as 16-bit integers, which NumPy handles several times faster
-than floats.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from bayessport.ratings.link import Link
 
-# Steps in one unit of the noise's scale, and the most steps that a noise or an edge can have.
-STEPS = 64
-MOST_STEPS = 64 * STEPS
-LONGEST_RUN = 2_000
+# A game's probabilities are right to one part in this many.
+POOL_SIZE = 2**16
+# A whole number of vectors, but no power of two: a table's rows would compete for cache lines.
+LONGEST_RUN = 672
 
-_POOL_SIZE = 2**16
-
-
-def in_steps(values: np.ndarray) -> np.ndarray:
-    """Round numbers of steps, overwriting them."""
-    return np.rint(values, out=values).clip(-MOST_STEPS, MOST_STEPS, out=values).astype(np.int16)
+_UNUSED = np.empty(0, np.float32)
 
 
-class Pool:
-    """Shuffled quantiles of one distribution."""
+class Pools(NamedTuple):
+    """Shuffled quantiles. Those that a model does not need are empty.
 
-    def __init__(
-        self, quantile: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator
-    ) -> None:
-        values = quantile((rng.permutation(_POOL_SIZE) + 0.5) / _POOL_SIZE)
-        self._runs = sliding_window_view(np.r_[values, values[:LONGEST_RUN]], LONGEST_RUN)
-
-    def draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
-        """Return a new (games, seasons) array, for at most `LONGEST_RUN` seasons."""
-        games, seasons = shape
-        return self._runs[rng.integers(_POOL_SIZE, size=games), :seasons]
-
-
-@dataclass(frozen=True)
-class Noise:
-    """The noise of `Link.noise`, in steps.
-
-    Student-t noise has other degrees of freedom in each posterior draw, so it is built from two
-    pools by the polar method: ``sqrt(nu * (U ** (-2 / nu) - 1)) * cos(pi * V)``.
+    Attributes
+    ----------
+    noise
+        Standard Normal or logistic; for Student-t noise, ``cos(pi * V)`` with V uniform.
+    log_radius
+        ``-2 * log(U)``. Each draw has its own degrees of freedom, so Student-t noise is built by
+        the polar method: ``sqrt(nu * (U ** (-2 / nu) - 1)) * cos(pi * V)``.
+    size
+        Past winning margins, for a win model, which has no margins of its own.
     """
 
-    pool: Pool
-    log_radii: Pool | None = None
+    noise: np.ndarray
+    log_radius: np.ndarray = _UNUSED
+    size: np.ndarray = _UNUSED
 
     @classmethod
-    def of(cls, link: Link, rng: np.random.Generator) -> Self:
+    def of(cls, link: Link, past_margins: np.ndarray, rng: np.random.Generator) -> Self:
         """Fill the pools for the kind of noise that `link` has."""
-        if link.nu is None:
-            standard = Link(None if link.sigma is None else 1.0)
-            return cls(Pool(lambda level: in_steps(STEPS * standard.quantile(level)), rng))
-        cosines = Pool(lambda level: np.cos(np.pi * level, dtype=np.float32), rng)
-        return cls(cosines, Pool(lambda level: -2 * np.log(level, dtype=np.float32), rng))
+        if link.nu is not None:
+            cosines = _pool(lambda level: np.cos(np.pi * level), rng)
+            return cls(cosines, _pool(lambda level: -2 * np.log(level), rng))
+        noise = _pool(Link(None if link.sigma is None else 1.0).quantile, rng)
+        sizes = np.abs(past_margins)
+        if link.sigma is not None or not len(sizes := np.sort(sizes[sizes > 0])):
+            return cls(noise)
+        return cls(noise, size=_pool(lambda level: sizes[(level * len(sizes)).astype(int)], rng))
 
-    def draw(self, link: Link, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
-        """Return (games, seasons) noise, for a link with one posterior draw for each season."""
-        if link.nu is None or self.log_radii is None:
-            return self.pool.draw(shape, rng)
-        nu = np.asarray(link.nu, np.float32)
-        noise = self.log_radii.draw(shape, rng)
-        noise /= nu
-        np.exp(noise, out=noise)
-        noise -= 1
-        noise *= nu * STEPS**2
-        np.sqrt(noise, out=noise)
-        noise *= self.pool.draw(shape, rng)
-        return in_steps(noise)
+
+def _pool(quantile: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator) -> np.ndarray:
+    values = quantile((rng.permutation(POOL_SIZE) + 0.5) / POOL_SIZE).astype(np.float32)
+    return np.r_[values, values[:LONGEST_RUN]]

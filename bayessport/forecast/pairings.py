@@ -13,7 +13,7 @@ import pandas as pd
 from bayessport.core.errors import InputError, name_some, require_count
 from bayessport.core.limits import require_within
 from bayessport.ratings.encoding import team_position
-from bayessport.readers.cells import cell_text
+from bayessport.readers.cells import cell_text, name_key
 
 MAX_BRACKET_TEAMS = 1_024
 MAX_ROUNDS = 64
@@ -54,8 +54,8 @@ class Bracket:
         bracket._add(pairs, depth=0)
         if not bracket.matches:
             raise InputError("A bracket needs two teams or more, as in [['A', 'B'], ['C', 'D']].")
-        uses = Counter(team.casefold() for team in bracket.teams)
-        if twice := dict.fromkeys(team for team in bracket.teams if uses[team.casefold()] > 1):
+        uses = Counter(name_key(team) for team in bracket.teams)
+        if twice := dict.fromkeys(team for team in bracket.teams if uses[name_key(team)] > 1):
             raise InputError(f"The bracket has {name_some(twice)} more than once.")
         return bracket
 

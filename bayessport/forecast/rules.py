@@ -14,7 +14,7 @@ import pandas as pd
 from bayessport.core.errors import InputError, name_some, unknown_name
 from bayessport.core.notes import note
 from bayessport.ratings.encoding import find_column, team_position
-from bayessport.readers.cells import cell_text
+from bayessport.readers.cells import cell_text, name_key
 from bayessport.readers.table import read_table
 
 _MOST_POINTS = 100
@@ -74,10 +74,10 @@ class Points:
         )
         return cls(3, 1, 0)
 
-    def halves(self, wins: np.ndarray, ties: np.ndarray | int, games: np.ndarray) -> np.ndarray:
-        """Return twice the points of a record, which is a whole number."""
-        win, tie, loss = (round(2 * each) for each in (self.win, self.tie, self.loss))
-        return (win - loss) * wins + ((tie - loss) * ties + loss * games)
+    @property
+    def halves(self) -> np.ndarray:
+        """Twice the points for a win, a tie and a loss, which are whole numbers."""
+        return (2 * np.array([self.win, self.tie, self.loss])).astype(int)
 
     def __str__(self) -> str:
         if self == Points():
@@ -111,8 +111,8 @@ def read_groups(groups: Any, teams: pd.Index, games: pd.DataFrame) -> pd.Series:
     listed: dict[str, set[str]] = {}
     for team, group in _memberships(groups, games):
         if name := cell_text(group):
-            listed.setdefault(cell_text(team).casefold(), set()).add(name)
-    found = [listed.pop(team.casefold(), set()) for team in teams]
+            listed.setdefault(name_key(cell_text(team)), set()).add(name)
+    found = [listed.pop(name_key(team), set()) for team in teams]
     if missing := [team for team, names in zip(teams, found, strict=True) if not names]:
         unused = f" It names {name_some(listed)}, not in this season." if listed else ""
         raise InputError(f"groups has no group for {name_some(missing)}.{unused}")

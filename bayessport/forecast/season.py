@@ -9,9 +9,9 @@ from bayessport.core.errors import require_choice, require_count
 from bayessport.core.limits import MAX_SIMULATIONS, require_within
 from bayessport.core.notes import note
 from bayessport.forecast.fixtures import MAX_FIXTURES, find_season
-from bayessport.forecast.hindsight import as_it_stood, check_against_fit
-from bayessport.forecast.league_table import MAX_SEASON_TEAMS, LeagueTable, sides_of
-from bayessport.forecast.playing import Player, require_ratings
+from bayessport.forecast.hindsight import as_it_stood, check_against_fit, require_ratings
+from bayessport.forecast.league_table import MAX_POINT_TOTALS, MAX_SEASON_TEAMS, LeagueTable
+from bayessport.forecast.playing import Player
 from bayessport.forecast.rules import Points, read_adjustments, read_groups
 from bayessport.forecast.standings import SeasonSimulation
 from bayessport.ratings.encoding import Unknown, margins
@@ -102,16 +102,15 @@ def simulate_season(
     membership = None if groups is None else read_groups(groups, teams, chosen.games)
 
     fit = as_it_stood(fit, as_of)
-    matchups = fit.encode(fixtures, unknown)
+    player = Player.of(fit, fixtures, teams, unknown, fit.options.seed if seed is None else seed)
     check_against_fit(chosen, fit)
-    rule = rule or Points.usual_for(fit.games)
-    table = LeagueTable.of(chosen.games, teams, rule, added, membership)
-    require_within("possible totals of points", len(teams) * len(table.halves_range), MAX_TOTALS)
-
     unscored = np.isnan(margins(chosen.games)[chosen.games["result"].notna()])
-    by_margin = tiebreak == "margin" and not (len(unscored) and unscored.all())
-    seed = fit.options.seed if seed is None else seed
-    player = Player.of(fit, matchups, sides_of(fixtures, teams), by_margin, seed)
+    has_margins = player.has_margins and not (len(unscored) and unscored.all())
+    rule = rule or Points.usual_for(fit.games)
+    by_margin = has_margins and tiebreak == "margin"
+    table = LeagueTable.of(chosen.games, teams, rule, added, membership, by_margin)
+    most_totals = min(MAX_POINT_TOTALS, MAX_TOTALS // len(teams))
+    require_within("possible totals of points", len(table.halves_range), most_totals)
     _note_ranking(table, player, int(unscored.sum()))
     return SeasonSimulation.play(chosen.name, simulations, table, player)
 
@@ -129,7 +128,7 @@ def _note_ranking(table: LeagueTable, player: Player, unscored: int) -> None:
             f"Teams have from {games.min():,} to {games.max():,} games in all, and are ranked by "
             "their totals. Check for missing fixtures, and for cup or play-off games."
         )
-    if player.past is not None:
+    if table.by_margin and player.borrows_margins:
         note("A win model has no margins: for the tie-break, they are drawn from past games.")
-    if player.with_margins and unscored:
+    if table.by_margin and unscored:
         note(f"Played games with no score ({unscored:,}) add nothing to the margins.")

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -13,14 +12,12 @@ from bayessport.core.display import Described
 from bayessport.core.errors import InputError, require_count
 from bayessport.core.limits import require_memory
 from bayessport.core.summary import CiKind, Interval, label_draws
-from bayessport.forecast.league_table import LeagueTable
-from bayessport.forecast.playing import Played, Player
+from bayessport.forecast.kernels import Played, tally
+from bayessport.forecast.league_table import LeagueTable, Measures
+from bayessport.forecast.playing import Player
 
 if TYPE_CHECKING:
     import xarray as xr
-
-# Arrays by measure: "wins", "points", "place", "group_place" and "margin".
-type Counts = dict[str, np.ndarray]
 
 # Intervals are read from this many evenly spaced quantiles of each distribution.
 _QUANTILES = 2_000
@@ -45,12 +42,14 @@ class SeasonSimulation(Described):
     _table: LeagueTable
     _player: Player
     # (teams, values) counts of seasons, but for "margin", which is each team's sum over them.
-    _counts: Counts
+    _counts: Measures
 
     @classmethod
     def play(cls, season: str, simulations: int, table: LeagueTable, player: Player) -> Self:
         """Play the seasons, and count how they end."""
-        totals = _add_up(player.run(simulations, partial(_count, table)))
+        totals: Measures = {}
+        for counts in player.run(simulations, partial(_count, table)):
+            totals = {name: each + totals.get(name, 0) for name, each in counts.items()}
         return cls(season, simulations, table, player, totals)
 
     def standings(
@@ -97,7 +96,7 @@ class SeasonSimulation(Described):
         columns["points_now"] = self._in_points(table.halves)
         for name in ("wins", "points"):
             columns |= _summary(name, self._shares(name), interval)
-        if "margin" in self._counts:
+        if table.by_margin:
             columns["margin"] = self._counts["margin"] / self.simulations
         columns |= _summary("place", places, interval)
         columns["p_title"] = self._counts["place"][:, 0] / self.simulations
@@ -135,10 +134,15 @@ class SeasonSimulation(Described):
         table = self._table
         numbers = 5 * len(table.teams) * self.simulations
         require_memory("These seasons", numbers, "Ask for fewer simulations.")
-        parts = list(chain(*self._player.run(self.simulations, partial(_keep, table))))
-        teams = {"team": table.teams.to_numpy()}
+        tasks = self._player.run(
+            self.simulations, lambda batches, rng: [table.finish(batch, rng) for batch in batches]
+        )
+        parts = [part for task in tasks for part in task]
         joined = {name: np.hstack([part.pop(name) for part in parts]) for name in list(parts[0])}
         joined["points"] = self._in_points(joined["points"])
+        for name in joined.keys() & {"place", "group_place"}:
+            joined[name] += 1
+        teams = {"team": table.teams.to_numpy()}
         return xr.Dataset({name: label_draws(each, teams) for name, each in joined.items()})
 
     def summary(self) -> list[str]:
@@ -146,7 +150,7 @@ class SeasonSimulation(Described):
         table, fit = self._table, self._player.fit
         played, remaining = table.played.sum() // 2, table.remaining.sum() // 2
         drift = " and its own course of drift" if fit.is_dynamic else ""
-        tiebreak = "total margin, then by lot" if self._player.with_margins else "lot"
+        tiebreak = "total margin, then by lot" if table.by_margin else "lot"
         return [
             f"Games played: {played:,}; simulated: {remaining:,}.",
             f"Each simulated season takes one posterior draw of the ratings{drift}.",
@@ -190,54 +194,21 @@ def _measure(name: str, within_group: bool) -> str:
     return f"group_{name}" if within_group else name
 
 
-def _add_up(parts: Iterable[Counts]) -> Counts:
-    totals: Counts = {}
-    for counts in parts:
-        totals = {name: each + totals.get(name, 0) for name, each in counts.items()}
-    return totals
-
-
-def _count(table: LeagueTable, batches: Iterable[Played], rng: np.random.Generator) -> Counts:
-    size, halves, group_places = len(table.teams), table.halves_range, table.group_places
-    teams = np.arange(size)
-    widths = {
-        "wins": (table.wins + table.remaining).max() + 1,
-        "points": len(halves),
-        "place": size,
-    }
-    widths |= {} if table.groups is None else {"group_place": group_places.max() + 1}
-    counts: Counts = {name: np.zeros((size, width), int) for name, width in widths.items()}
-
-    def tally(name: str, team: np.ndarray, value: np.ndarray) -> None:
-        np.add.at(counts[name].reshape(-1), (team * widths[name] + value).ravel(), 1)
-
+def _count(table: LeagueTable, batches: Iterable[Played], rng: np.random.Generator) -> Measures:
+    teams = len(table.teams)
+    spans = {"wins": range((table.wins + table.remaining).max() + 1), "place": range(teams)}
+    spans["points"] = table.halves_range
+    if table.groups is not None:
+        spans["group_place"] = range(np.bincount(table.group_codes).max())
+    counts = {name: np.zeros((teams, len(span)), np.int32) for name, span in spans.items()}
+    margin = np.zeros(teams)
     for batch in batches:
         final = table.finish(batch, rng)
-        tally("wins", teams[:, None], final.wins)
-        tally("points", teams[:, None], final.halves - halves.start)
-        tally("place", final.order, teams)
-        if final.group_order is not None:
-            tally("group_place", final.group_order, group_places)
-        if final.margin is not None:
-            counts["margin"] = counts.get("margin", 0) + final.margin.sum(axis=1).astype(float)
-    return counts
-
-
-def _keep(table: LeagueTable, batches: Iterable[Played], rng: np.random.Generator) -> list[Counts]:
-    def by_team(order: np.ndarray, places: np.ndarray) -> np.ndarray:
-        found = np.empty(order.shape, dtype=np.int32)
-        np.put_along_axis(found, order, places[None] + 1, axis=1)
-        return found.T
-
-    parts = []
-    for batch in batches:
-        final = table.finish(batch, rng)
-        kept = {"wins": final.wins, "points": final.halves}
-        kept["place"] = by_team(final.order, np.arange(len(table.teams)))
-        if final.group_order is not None:
-            kept["group_place"] = by_team(final.group_order, table.group_places)
-        parts.append(kept if final.margin is None else kept | {"margin": final.margin})
-    return parts
+        for name, span in spans.items():
+            tally(final[name], span.start, counts[name])
+        if table.by_margin:
+            margin += final["margin"].sum(axis=1)
+    return counts | {"margin": margin}
 
 
 def _summary(name: str, shares: pd.DataFrame, interval: Interval) -> dict[str, np.ndarray]:

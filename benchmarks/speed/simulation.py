@@ -31,11 +31,12 @@ LEAGUES: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 def rows() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder, bs.quiet():
+    with tempfile.TemporaryDirectory() as folder:
         saved = {}
         for name, (file, options) in LEAGUES.items():
             saved[name] = Path(folder, f"{len(saved)}.nc")
-            bs.fit_ratings(DATA / "games" / file, seed=1, **options).save(saved[name])
+            # In another process, since a child's peak memory starts from its parent's.
+            time_call(save_fit, file, options, saved[name])
         nfl, college = saved["NFL, 240 games left"], saved["college basketball, 351 teams"]
 
         loops = {name: _looped(season_loop, path) for name, path in saved.items()}
@@ -43,10 +44,16 @@ def rows() -> Iterator[Row]:
             ours = time_call(season, path, SEASONS, warm_up=1, repeats=3)
             yield Row(f"100,000 seasons: {name}", ours, PEER, loops[name])
         loop = loops["NFL, 240 games left"]
-        yield Row("100,000 NFL seasons, first call", time_call(season, nfl, SEASONS), PEER, loop)
-        many = time_call(season, nfl, 10 * SEASONS)
+        first = time_call(season, nfl, SEASONS)
+        yield Row("100,000 NFL seasons, first in a process", first, PEER, loop, "loads numba")
+        many = time_call(season, nfl, 10 * SEASONS, warm_up=1)
         yield Row("1,000,000 NFL seasons", many, PEER, Timing(10 * loop.seconds, loop.peak_mb))
-        yield Row("100,000 NFL seasons, kept as draws", time_call(season_draws, nfl), PEER, loop)
+        yield Row(
+            "100,000 NFL seasons, kept as draws",
+            time_call(season_draws, nfl, warm_up=1),
+            PEER,
+            loop,
+        )
 
         for path, teams, best_of in (
             (nfl, 16, 1),
@@ -62,6 +69,8 @@ def rows() -> Iterator[Row]:
         epl = (DATA / "games" / "soccer_epl_2012.csv", "--as-of", "2012-10-01")
         yield Row("bayessport simulate, fit included", time_command("simulate", *epl, repeats=2))
         yield Row("bayessport simulate, saved fit", time_command("simulate", nfl, repeats=2))
+        cold = time_command("simulate", nfl, env={"NUMBA_CACHE_DIR": str(Path(folder, "cache"))})
+        yield Row("the same, on a cold cache", cold, remark="compiles the kernels")
         pairs = '[["KC", "BUF"], ["DET", "PHI"]]'
         yield Row(
             "bayessport simulate --bracket", time_command("simulate", nfl, "--bracket", pairs)
@@ -73,9 +82,13 @@ def _looped(prepare: Callable[..., Callable[[], Any]], *arguments: Any) -> Timin
     return Timing(timing.seconds * SEASONS / LOOPED, timing.peak_mb)
 
 
+def save_fit(file: str, options: dict[str, Any], path: Path) -> Callable[[], Any]:
+    return lambda: bs.fit_ratings(DATA / "games" / file, seed=1, **options).save(path)
+
+
 def season(path: Path, simulations: int) -> Callable[[], Any]:
-    fit, simulate = bs.load(path), bs.simulate_season
-    return lambda: simulate(fit, simulations=simulations).standings()
+    fit = bs.load(path)
+    return lambda: bs.simulate_season(fit, simulations=simulations).standings()
 
 
 def season_draws(path: Path) -> Callable[[], Any]:
