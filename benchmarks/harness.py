@@ -52,8 +52,13 @@ def time_call(
     Neither `prepare`, the `warm_up` calls nor `work`, which scores the call's result, is timed.
     The best of `repeats` counts. `prepare` and `work` must be module-level functions.
     """
+    return _apart(_timed, prepare, arguments, warm_up, repeats, work)
+
+
+def _apart(function: Callable[..., Timing], *arguments: Any) -> Timing:
+    """Call `function` in a new process."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_timed, prepare, arguments, warm_up, repeats, work).result()
+        return pool.submit(function, *arguments).result()
 
 
 def _timed(
@@ -73,18 +78,23 @@ def _timed(
             started = time.perf_counter()
             result = call()
             times.append(time.perf_counter() - started)
-        peak_mb = _peak_mb(resource.getrusage(resource.RUSAGE_SELF))
+        peak_mb = _own_peak_mb()
         return Timing(min(times[warm_up:]), peak_mb, work(result) if work else 1.0)
 
 
 def time_python(*arguments: object, repeats: int = 1, env: Mapping[str, str] = {}) -> Timing:
     """Time a whole Python process, with extra environment variables. The best run counts."""
+    # A child's peak memory starts at its parent's, so a small new process is the parent.
+    return _apart(_time_process, list(map(str, arguments)), repeats, dict(env))
+
+
+def _time_process(arguments: list[str], repeats: int, env: dict[str, str]) -> Timing:
     runs = []
     for _ in range(repeats):
         with tempfile.TemporaryFile("w+") as errors:
             started = time.perf_counter()
             process = subprocess.Popen(
-                [sys.executable, *map(str, arguments)],
+                [sys.executable, *arguments],
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
                 env={**os.environ, **env},
@@ -101,6 +111,13 @@ def time_python(*arguments: object, repeats: int = 1, env: Mapping[str, str] = {
 def time_command(*arguments: object, repeats: int = 1, env: Mapping[str, str] = {}) -> Timing:
     """Time ``bayessport ARGUMENTS`` as a whole process."""
     return time_python("-m", "bayessport", *arguments, repeats=repeats, env=env)
+
+
+def _own_peak_mb() -> float:
+    if sys.platform != "linux":
+        return _peak_mb(resource.getrusage(resource.RUSAGE_SELF))
+    # Linux's getrusage would report at least the parent's peak.
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 2**10
 
 
 def _peak_mb(usage: resource.struct_rusage) -> float:

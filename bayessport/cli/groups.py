@@ -10,7 +10,7 @@ from typing import Any
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Replace each parameter that is a dataclass by its fields. Put it under ``@app.command()``."""
     declared = inspect.signature(command, eval_str=True).parameters.values()
-    groups = {
+    groups: dict[str, Any] = {
         each.name: each.annotation for each in declared if dataclasses.is_dataclass(each.annotation)
     }
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}

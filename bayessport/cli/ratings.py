@@ -1,6 +1,6 @@
 """The commands ``rate`` and ``predict``."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Option
@@ -56,13 +56,13 @@ def rate(
 
 
 def _table(
-    fit: "RatingsFit", show: Shown, top: int, interval: dict, at: str | None
+    fit: "RatingsFit", show: Shown, top: int, interval: dict[str, Any], at: str | None
 ) -> "pd.DataFrame":
     import pandas as pd
 
     match show:
         case "ratings":
-            return fit.ratings(**interval, **({} if at is None else {"at": at}))
+            return fit.ratings(**interval if at is None else {"at": at, **interval})
         case "ranks":
             return fit.ranks(top, **interval)
         case "head-to-head":
@@ -107,7 +107,7 @@ def predict(
     format: Format = "table",
 ) -> None:
     """Predict one match-up, a file of fixtures, or else the unplayed games."""
-    matchup = dict(each.partition("=")[::2] for each in given or [])
+    matchup: dict[str, Any] = dict(each.partition("=")[::2] for each in given or [])
     matchup |= {
         name: value for name, value in {"home": home, "away": away, "date": date}.items() if value
     }

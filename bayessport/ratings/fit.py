@@ -243,6 +243,7 @@ class RatingsFit(Described, Saveable):
         predicted = predicted.take(kinds).set_axis(table.index)
         predicted.insert(0, "home", matchups.teams[matchups.home])
         predicted.insert(1, "away", matchups.teams[matchups.away])
+        predicted.attrs["ci_prob"] = ci_prob  # So that `pregame=` can read the bounds.
         return predicted
 
     def predict_draws(

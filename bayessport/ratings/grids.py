@@ -51,7 +51,9 @@ class Grid:
 
     def _points(self, cells: np.ndarray | None, within: np.ndarray | float) -> list[np.ndarray]:
         shape = self.log_density.shape
-        places = np.unravel_index(np.arange(np.prod(shape)) if cells is None else cells, shape)
+        places = np.unravel_index(
+            np.arange(self.log_density.size) if cells is None else cells, shape
+        )
         shares = (np.array(places) + within) / np.array(shape)[:, None]
         return [
             low + (high - low) * at for (low, high), at in zip(self.ranges, shares, strict=False)

@@ -78,7 +78,7 @@ class Options:
     def from_settings(cls, settings: dict[str, Any]) -> Self:
         """Undo `to_settings`."""
         prior = settings["prior"]
-        restored = {
+        restored: dict[str, Any] = {
             "prior": Priors(**prior) if isinstance(prior, dict) else prior,
             "covariates": tuple(settings["covariates"]),
             "players": tuple(settings["players"]),

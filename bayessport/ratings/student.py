@@ -49,15 +49,17 @@ class Margins(Regression):
     ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """Propose sigma and nu for each vector. Return its log-likelihood over that proposal."""
         grid = self._proposal(vectors)
-        point, proposed = grid.draw(vectors.shape[1], rng)
-        sigma, nu = self._scales(*point)
+        (log_sigma, log_excess), proposed = grid.draw(vectors.shape[1], rng)
+        sigma, nu = self._scales(log_sigma, log_excess)
         tails, inverse_width = np.zeros(len(nu)), (1 / (nu * sigma**2)).astype(np.float32)
         for rows, misses in self.values_by_block(vectors):
             misses *= misses
             misses *= inverse_width
             misses += 1
             tails += self.weight[rows] @ np.log(misses, out=misses)
-        log_weights = self._log_posterior(*point, tails) - proposed + grid.log_integral
+        log_weights = (
+            self._log_posterior(log_sigma, log_excess, tails) - proposed + grid.log_integral
+        )
         return log_weights, {"sigma": sigma, "nu": nu}
 
     def _proposal(self, vectors: np.ndarray) -> Grid:
