@@ -43,7 +43,10 @@ class Results:
 
 def result_of(margin: np.ndarray) -> np.ndarray:
     """Turn margins into 1, 0.5 and 0."""
-    return (np.sign(margin) + 1) / 2
+    result = np.sign(margin)
+    result += 1
+    result /= 2
+    return result
 
 
 def has_results(roles: Roles) -> bool:

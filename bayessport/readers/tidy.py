@@ -67,9 +67,9 @@ def _names_are_clean(home: pd.Series, away: pd.Series) -> bool:
 
 
 def describe(games: pd.DataFrame) -> str:
-    """Count games, teams (still numbers), ties, neutral sites and unplayed games."""
+    """Count games, teams, ties, neutral sites and unplayed games."""
     result, neutral = games["result"].to_numpy(), int(games["neutral"].sum())
-    teams = np.count_nonzero(np.bincount(np.concatenate([games["home"], games["away"]])))
+    teams = len({*games["home"].unique().tolist(), *games["away"].unique().tolist()})
     venues = "no home side" if neutral == len(games) else f"{neutral:,} neutral"
     undated = int(games["date"].isna().sum())
     dates = span(games) + (f" ({undated:,} undated)" if 0 < undated < len(games) else "")

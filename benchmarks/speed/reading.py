@@ -3,6 +3,7 @@
 import contextlib
 import io
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -49,6 +50,7 @@ def write_games(path: Path, size: int, separator: str, ragged: bool) -> Callable
 
 
 def reader(name: str, path: Path, options: dict[str, str]) -> Callable[[], object]:
+    warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # pandas takes a footer for a game.
     read = {"games": read_games, "fixtures": read_fixtures, "pandas": pd.read_csv}[name]
     return lambda: read(path, **options)
 
