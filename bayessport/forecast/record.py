@@ -45,7 +45,9 @@ class Backtest(Described):
     @property
     def predictions(self) -> pd.DataFrame:
         """The scored games' rows, with the columns of `predict`."""
-        return self._predictions.copy(deep=False)
+        table = self._predictions.copy(deep=False)
+        table.attrs["ci_prob"] = self.ci_prob
+        return table
 
     def scores(self, by: str | None = "season") -> pd.DataFrame:
         """Tabulate the mean scores, for all games and then for each season.
@@ -71,7 +73,7 @@ class Backtest(Described):
             scores["coverage"] = (lower <= self._margins) & (self._margins <= upper)
         means = scores.mean().to_frame("all").T.assign(games=len(scores))
         if by is not None:
-            labels = self._seasons if by == "season" else rivals.column_of(table, by).array
+            labels = self._seasons if by == "season" else rivals.column_of(table, by).to_numpy()
             groups = scores.groupby(labels, dropna=False)
             means = pd.concat([means, groups.mean().assign(games=groups.size())])
         if modelled:

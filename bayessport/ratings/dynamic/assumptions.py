@@ -33,7 +33,7 @@ class Block:
     name: str
     labels: pd.Index | None
     first: int
-    # The prior standard deviation, or the name of the scale that holds it.
+    # The prior standard deviation (a column, if each has its own), or the name of the scale that holds it.
     spread: str | float | np.ndarray
     # What the names of its scales of movement start with. None if it never moves.
     stem: str | None = None
@@ -163,7 +163,7 @@ class Assumptions:
         if self._team_homes:
             add("team_home_advantage", teams, "team_home_spread")
         if self.coefficient_sds:
-            add("coefficient", matchups.covariate_names, np.array(self.coefficient_sds))
+            add("coefficient", matchups.covariate_names, np.c_[list(self.coefficient_sds)])
         for role, lineup in matchups.lineups.items():
             effect = effect_name(role)
             stem = effect.removesuffix("effect")

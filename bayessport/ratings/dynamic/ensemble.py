@@ -54,12 +54,13 @@ class Ensemble:
     ) -> Iterator[tuple[State, Trace]]:
         """Make each pass over `rows`. Unless `for_table`, only the traces will be used."""
         plans: dict[Memory, Plan] = {}
+        settings = league.settings(self.points.T)
         for position, memory in enumerate(self.memories):
             bookmark = None if after is None else after[position]
             if memory not in plans:
                 lean = memory == "kept" and not for_table
                 plans[memory] = Plan.of(league, rows, "needed" if lean else memory, bookmark)
-            yield plans[memory].run(league.assumptions.values(self.points[position]), bookmark)
+            yield plans[memory].run(settings, position, bookmark)
 
     def means(self, by_pass: np.ndarray) -> np.ndarray:
         """Turn (rows, passes) means into (rows, draws) means."""

@@ -12,6 +12,7 @@ from bayessport.core.errors import InputError
 from bayessport.core.notes import note, quiet
 from bayessport.core.storage import unpack_table
 from bayessport.core.summary import CiKind, Interval
+from bayessport.ratings.diagnostics import Diagnostics, convergence_problem
 from bayessport.ratings.dynamic import routes
 from bayessport.ratings.dynamic.assumptions import Assumptions
 from bayessport.ratings.dynamic.forecasts import Forecaster
@@ -56,6 +57,11 @@ class DynamicFit(RatingsFit):
     def priors(self) -> Priors:
         """The priors, with the scales that followed the data filled in."""
         return self._league.assumptions.priors
+
+    @cached_property
+    def doubt(self) -> str:
+        """Why the draws should not be trusted, or an empty string if they can be."""
+        return routes.doubt_about_scales(self.posterior) or convergence_problem(self.posterior)
 
     @property
     def season_starts(self) -> pd.DatetimeIndex:
@@ -194,6 +200,11 @@ class DynamicFit(RatingsFit):
         return type(self)(
             joined, self.options, league.schedule, posterior, league, bookmarks, earlier
         )
+
+    def diagnostics(self) -> Diagnostics:
+        """Return ArviZ's R-hat and ESS for every parameter, divergences, and a verdict."""
+        found = super().diagnostics()
+        return replace(found, converged=False, verdict=self.doubt) if self.doubt else found
 
     def build_model(self) -> "pm.Model":
         """Build a fresh copy of the PyMC model, with a variable for each team and game day."""

@@ -10,7 +10,9 @@ from bayessport.core.progress import progress
 from bayessport.ratings.dynamic.assumptions import Values
 from bayessport.ratings.dynamic.kalman import (
     Hindsight,
+    Settings,
     State,
+    prior_state,
     empty_trace,
     run_filter,
     run_smoother,
@@ -63,10 +65,11 @@ def look_back(
 
     free = league.assumptions.free(scales)
     passes = int(_BUDGET_SECONDS / (4 * plan.seconds + _SECONDS_PER_DAY * len(views)))
-    points = free.T[: min(passes, _MOST_PASSES)] if passes >= 8 else free.mean(axis=1)[None]
+    points = free[:, : min(passes, _MOST_PASSES)] if passes >= 8 else free.mean(1, keepdims=True)
+    settings = league.settings(points)
     moments = [
-        _one_pass(plan, league.assumptions.values(point), views, places, hindsight)
-        for point in points
+        _one_pass(plan, settings, which, views, places, hindsight)
+        for which in range(points.shape[1])
     ]
     means, variances = np.swapaxes(moments, 0, 1)
     variance = variances.mean(axis=0).clip(0) + means.var(axis=0)
@@ -91,16 +94,21 @@ def _view(league: League, question: Question) -> _View:
 
 
 def _one_pass(
-    plan: Plan, values: Values, views: list[_View], places: np.ndarray, hindsight: bool
+    plan: Plan,
+    settings: Settings,
+    which: int,
+    views: list[_View],
+    places: np.ndarray,
+    hindsight: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     rows, slot, slots, effects = plan.rows, plan.slot, plan.slots, len(plan.slot)
-    model, state = plan.league.dynamics(values), plan.league.prior_state(values, slots)
+    state = prior_state(settings, which, slots)
     trace = empty_trace(rows, slots if hindsight else None)
     bounds = np.r_[0, places + 1, len(rows.day)]
     means, variances, links = [], [], []
     with progress("Looking back", 3 * len(rows.day)) as report:
         for view, first, stop in zip(views, bounds, bounds[1:], strict=False):
-            run_filter(rows, first, stop, slot, model, state, trace)
+            run_filter(rows, first, stop, slot, settings, which, state, trace)
             link, variance = _covariances(view, state, slot)
             means.append(view.ratings(state.mean[view.effects]))
             variances.append(variance)
@@ -110,7 +118,7 @@ def _one_pass(
         if not hindsight:
             return np.concatenate(means), np.concatenate(variances)
 
-        run_filter(rows, bounds[-2], bounds[-1], slot, model, state, trace)
+        run_filter(rows, bounds[-2], bounds[-1], slot, settings, which, state, trace)
         later = Hindsight(np.zeros(slots), np.zeros((slots, slots)), *np.zeros((2, effects)))
         for at in reversed(range(len(views))):
             run_smoother(rows, bounds[at + 1], bounds[at + 2], slot, trace, later)

@@ -19,6 +19,7 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 NORMAL, STUDENT, LOGIT = range(3)
 
@@ -41,17 +42,19 @@ class Rows(NamedTuple):
     weight: np.ndarray  # Zero for a question, which changes nothing.
 
 
-class Dynamics(NamedTuple):
-    """How effects move and games are played. The first three have one value per kind of effect."""
+class Settings(NamedTuple):
+    """The model under several sets of scales. The first five have a row for each set."""
 
-    daily_variance: np.ndarray
-    carryover: np.ndarray
-    break_variance: np.ndarray
+    motion: np.ndarray  # A day's variance, the carryover and a break's variance, by kind.
+    sigma: np.ndarray
+    shape: np.ndarray  # Student's degrees of freedom, or the ordered logit's cut point.
+    # Each effect's prior, the day on which that applies, and its kind.
+    mean: np.ndarray
+    variance: np.ndarray
+    debut: np.ndarray
     kind: np.ndarray
     breaks: np.ndarray  # The days on which seasons start, then infinity.
     likelihood: int
-    sigma: float
-    shape: float  # Student's degrees of freedom, or the ordered logit's cut point.
 
 
 class State(NamedTuple):
@@ -84,13 +87,42 @@ def empty_trace(rows: Rows, slots: int | None = None) -> Trace:
     return Trace(*np.zeros((5, count)), gain, *np.zeros((2, entries)))  # type: ignore[call-arg]
 
 
+@register_jitable
+def prior_state(settings: Settings, which: int, slots: int) -> State:
+    """Return what is known before any game, under one set of scales."""
+    mean, variance = settings.mean[which].copy(), settings.variance[which].copy()
+    empty = np.zeros(slots, np.int64) - 1
+    return State(mean, variance, settings.debut.copy(), empty, np.zeros((slots, slots)))
+
+
+@_kernel
+def log_likelihoods(
+    rows: Rows, slot: np.ndarray, slots: int, settings: Settings, scratch: Trace
+) -> np.ndarray:
+    """Return the log likelihood of the rows under each set of scales."""
+    totals = np.empty(len(settings.sigma))
+    for which in range(len(totals)):
+        state = prior_state(settings, which, slots)
+        run_filter(rows, np.int64(0), len(rows.day), slot, settings, which, state, scratch)
+        totals[which] = scratch.log_density.sum()
+    return totals
+
+
 @_kernel
 def run_filter(
-    rows: Rows, first: int, stop: int, slot: np.ndarray, model: Dynamics, state: State, trace: Trace
+    rows: Rows,
+    first: int,
+    stop: int,
+    slot: np.ndarray,
+    settings: Settings,
+    which: int,
+    state: State,
+    trace: Trace,
 ) -> None:
     """Take in the rows from `first` to `stop`, changing `state` and filling `trace`."""
     starts, effect, loading, days, observed, weight = rows
-    daily_variance, carryover, break_variance, kind, breaks, likelihood, sigma, shape = model
+    motion, sigma, shape = settings.motion[which], settings.sigma[which], settings.shape[which]
+    kind, breaks, likelihood = settings.kind, settings.breaks, settings.likelihood
     mean, variance, last_day, occupant, covariance = state
     slots, recording = len(occupant), len(trace.kept) > 0
     block = 8 if slots < 96 else 32
@@ -111,7 +143,7 @@ def run_filter(
             e = effect[entry]
             s, k = slot[e], kind[e]
             kept, added = _move(
-                last_day[e], day, breaks, season, daily_variance[k], carryover[k], break_variance[k]
+                last_day[e], day, breaks, season, motion[0, k], motion[1, k], motion[2, k]
             )
             last_day[e] = max(day, last_day[e])
             if s >= 0 and occupant[s] == e:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from bayessport.ratings.dynamic.assumptions import Assumptions, Block, Values, experience_name
+from bayessport.ratings.dynamic.assumptions import Assumptions, Block, experience_name
 from bayessport.ratings.dynamic.careers import Careers, sides
-from bayessport.ratings.dynamic.kalman import LOGIT, NORMAL, STUDENT, Dynamics, Rows, State
+from bayessport.ratings.dynamic.kalman import LOGIT, NORMAL, STUDENT, Rows, Settings
 from bayessport.ratings.dynamic.seasons import to_days
 from bayessport.ratings.encoding import team_position
 from bayessport.ratings.matchups import Matchups
@@ -190,22 +190,26 @@ class League:
         starts, effect = design.indptr.astype(np.int64), design.indices.astype(np.int64)
         return Rows(starts, effect, design.data, days, observed, weight), places
 
-    def dynamics(self, values: Values) -> Dynamics:
-        """Return the filter's settings for one set of scales."""
-        motion = np.array([block.motion(values) for block in self.blocks.values()]).T.copy()
-        if self.assumptions.options.outcome == "win":
-            noise = LOGIT, 1.0, float(values.get("tie_width", 0))
-        else:
-            noise = STUDENT if "nu" in values else NORMAL, values["sigma"], values.get("nu", 0.0)
-        return Dynamics(motion[0], motion[1], motion[2], self.kind, self.breaks, *noise)
-
-    def prior_state(self, values: Values, slots: int) -> State:
-        """Return what is known before any game."""
-        mean, sd = np.empty((2, len(self.kind)))
+    def settings(self, free: np.ndarray) -> Settings:
+        """Return the filter's settings for each column of the scales' `free` values."""
+        values, count = self.assumptions.values(free), free.shape[1]
+        motion = np.array([block.motion_draws(values) for block in self.blocks.values()])
+        mean, sd = np.empty((2, len(self.kind), count))
         for block in self.blocks.values():
-            mean[block.span], sd[block.span] = block.start(values, self.newcomer)
-        mean[: len(self.preseason)] += self.preseason
-        return State(mean, sd**2, self.debut.copy(), np.full(slots, -1), np.zeros((slots, slots)))
+            mean[block.span], sd[block.span] = block.start(values, self.newcomer[:, None])
+        mean[: len(self.preseason)] += self.preseason[:, None]
+        sigma, shape = np.ones(count), np.zeros(count)
+        return Settings(
+            motion.T.copy(),
+            values.get("sigma", sigma),
+            values.get("nu", values.get("tie_width", shape)),
+            mean.T.copy(),
+            sd.T.copy() ** 2,
+            self.debut,
+            self.kind,
+            self.breaks,
+            STUDENT if "nu" in values else NORMAL if "sigma" in values else LOGIT,
+        )
 
     def positions_in(self, larger: "League") -> np.ndarray:
         """Find each effect among those of a league with more teams or players."""

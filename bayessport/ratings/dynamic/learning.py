@@ -8,16 +8,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from bayessport.ratings.dynamic.passes import Plan
 
 _STEP = 1e-4
-_MOST_ITERATIONS = 60
-# The search stops within about a tenth of a posterior standard deviation of the mode.
-_CLOSE_ENOUGH = 0.02
+_MOST_ITERATIONS = 40
+# Within a squared distance of this many standard deviations, one more step is the last.
+_SMALL_GAIN, _CLOSE_ENOUGH = 0.3, 0.5
 # The proposal is a Student-t, whose tails are heavier than any of the priors'.
 _FREEDOM = 7
-_PILOT_SHARE = 0.3
+_FIRST_WIDENING, _ROUND, _MOST_ROUNDS, _BUDGET_SECONDS = 1.2, 400, 20, 0.5
+# Importance sampling with a smaller effective size than this is not to be trusted.
+ENOUGH_SETS = 100
 # No prior has mass this far out, where scales would overflow.
 _FARTHEST = 15.0
 
@@ -28,21 +31,20 @@ class Target:
 
     plan: Plan
 
-    def by_game(self, free: np.ndarray) -> np.ndarray:
-        """Return each game's log density, given those before it."""
-        return self.plan.run(self.plan.league.assumptions.values(free))[1].log_density
-
     def log_priors(self, free: np.ndarray) -> np.ndarray:
         """Return each scale's log prior."""
         scales = self.plan.league.assumptions.scales
         return np.array([scale.log_prior(at) for scale, at in zip(scales, free, strict=True)])
 
+    def heights(self, free: np.ndarray) -> np.ndarray:
+        """Return the log posterior of each column, up to a constant."""
+        near = free.clip(-_FARTHEST, _FARTHEST)
+        total = self.plan.log_likelihoods(near) + self.log_priors(near).sum(axis=0)
+        return np.where(np.isfinite(total) & (near == free).all(axis=0), total, -np.inf)
+
     def __call__(self, free: np.ndarray) -> float:
-        """Return the log posterior, up to a constant."""
-        if np.abs(free).max() > _FARTHEST:
-            return -np.inf
-        total = self.by_game(free).sum() + self.log_priors(free).sum()
-        return float(np.nan_to_num(total, nan=-np.inf))
+        """Return the log posterior at one point."""
+        return self.heights(free[:, None])[0]
 
 
 @dataclass(frozen=True)
@@ -58,36 +60,49 @@ class Peak:
         return self.centre[:, None] + self.root @ (noise - noise.mean(axis=1, keepdims=True))
 
 
-def find_peak(target: Target, report: Callable[[float], None]) -> Peak:
-    """Find the mode and the curvature there. `report` hears the share of the work done."""
+def find_peak(target: Target, report: Callable[[float], None]) -> tuple[Peak, bool]:
+    """Find the mode and the curvature there, and say whether the search reached it.
+
+    The spread of the games' scores gives the curvature for free, but only if the model fits.
+    So once its steps stop gaining, the curvature is measured, and Newton's steps finish.
+    """
     free = np.zeros(len(target.plan.league.assumptions.scales))
-    height, inverse, previous = target(free), None, None
+    height, gain, measured = target(free), np.inf, None
     for iteration in range(_MOST_ITERATIONS):
         gradient, information = _slopes(target, free)
-        # Games' scores give the curvature only if the model fits, so BFGS takes over near the top.
-        if inverse is None or previous is None or iteration < 3:
-            inverse = np.linalg.inv(information)
-        elif (bend := (moved := free - previous[0]) @ (turned := previous[1] - gradient)) > 0:
-            mix = np.eye(len(free)) - np.outer(moved, turned) / bend
-            inverse = mix @ inverse @ mix.T + np.outer(moved, moved) / bend
-        previous, step = (free, gradient), inverse @ gradient
-        if gradient @ step < _CLOSE_ENOUGH:
+        root = np.linalg.cholesky(np.linalg.inv(information))
+        if measured is not None or gain < _SMALL_GAIN or iteration >= _MOST_ITERATIONS // 2:
+            root = measured = _measure(target, free, root if measured is None else measured)
+            if np.sum((gradient @ root) ** 2) < _CLOSE_ENOUGH:
+                return Peak(_climb(target, free, height, root @ (gradient @ root))[0], root), True
+        free, reached = _climb(target, free, height, root @ (gradient @ root))
+        height, gain = reached, reached - height
+        report(1 - 0.8**iteration)
+    return Peak(free, root), False
+
+
+def _climb(
+    target: Target, free: np.ndarray, height: float, step: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """Halve the step until it gains, or double it while it gains more."""
+    step = step / max(1, np.abs(step).max())
+    reached = target(free + step)
+    factor = 2.0 if reached > height else 0.5
+    while _STEP < np.abs(factor * step).max() < 2:
+        further = target(free + factor * step)
+        if further <= reached and reached > height:
             break
-        step /= max(1, np.abs(step).max())
-        while (reached := target(free + step)) < height and np.abs(step).max() > _STEP:
-            step /= 2
-        if reached < height:
-            break
-        free, height = free + step, reached
-        report(0.7 * (1 - 0.8**iteration))
-    return Peak(free, _measure(target, free, np.linalg.cholesky(np.linalg.inv(information))))
+        step, reached = factor * step, further
+    return (free + step, reached) if reached > height else (free, height)
 
 
 def _slopes(target: Target, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the gradient, and the information from the outer product of the games' scores."""
-    here = target.by_game(free)
-    scores = np.array([target.by_game(free + step) - here for step in _STEP * np.eye(len(free))])
-    scores /= _STEP
+    settings = target.plan.league.settings(free[:, None] + _STEP * np.eye(len(free), len(free) + 1))
+    by_game = np.array(
+        [target.plan.run(settings, at)[1].log_density for at in range(len(free) + 1)]
+    )
+    scores = (by_game[:-1] - by_game[-1]) / _STEP
     below, at, above = (target.log_priors(free + step) for step in (-_STEP, 0, _STEP))
     # A half-Normal's logarithm is flat far below its mode, which would allow any step.
     bend = np.maximum((2 * at - below - above) / _STEP**2, 0.25)
@@ -96,11 +111,13 @@ def _slopes(target: Target, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _measure(target: Target, mode: np.ndarray, guess: np.ndarray) -> np.ndarray:
     """Correct a guess at the covariance's root by differences over half a standard deviation."""
-    steps, top = guess.T / 2, target(mode)
-    up, down = (np.array([target(mode + sign * step) for step in steps]) for sign in (1, -1))
-    bend = np.diag(2 * top - up - down)
-    for i, j in zip(*np.tril_indices(len(mode), -1), strict=True):
-        bend[i, j] = bend[j, i] = up[i] + up[j] - top - target(mode + steps[i] + steps[j])
+    steps, top, (i, j) = guess / 2, target(mode), np.tril_indices(len(mode), -1)
+    up, down, both = (
+        target.heights(mode[:, None] + each) for each in (steps, -steps, steps[:, i] + steps[:, j])
+    )
+    with np.errstate(invalid="ignore"):
+        bend = np.diag(2 * top - up - down)
+        bend[i, j] = bend[j, i] = up[i] + up[j] - top - both
     if not np.isfinite(bend).all():
         return guess
     curvatures, axes = np.linalg.eigh(4 * bend)
@@ -108,26 +125,36 @@ def _measure(target: Target, mode: np.ndarray, guess: np.ndarray) -> np.ndarray:
 
 
 def resample(
-    target: Target, peak: Peak, proposals: int, count: int, rng: np.random.Generator
-) -> tuple[np.ndarray, float]:
-    """Return (scales, count) free values by importance sampling, and its effective size."""
-    free, weight = _propose(target, peak, int(_PILOT_SHARE * proposals), rng)
-    trust = (pilot := 1 / (weight @ weight)) / (pilot + 2 * len(free))
-    centre = trust * free @ weight + (1 - trust) * peak.centre
-    spread = (free - centre[:, None]) * np.sqrt(trust * weight)
-    covariance = spread @ spread.T + (1 - trust) * peak.root @ peak.root.T
-    free, weight = _propose(target, Peak(centre, np.linalg.cholesky(covariance)), proposals, rng)
-    picks = np.searchsorted(weight.cumsum(), (rng.permutation(count) + rng.uniform()) / count)
-    return free[:, picks.clip(max=proposals - 1)], float(1 / (weight @ weight))
-
-
-def _propose(
     target: Target, peak: Peak, count: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    size = len(peak.centre)
-    noise = rng.standard_normal((size, count)) * np.sqrt(_FREEDOM / rng.chisquare(_FREEDOM, count))
-    free = peak.centre[:, None] + peak.root @ noise
-    log_weight = np.array([target(each) for each in free.T])
-    log_weight += (_FREEDOM + size) / 2 * np.log1p(np.sum(noise**2, axis=0) / _FREEDOM)
-    weight = np.exp(log_weight - log_weight.max())
-    return free, weight / weight.sum()
+) -> tuple[np.ndarray, float]:
+    """Return (scales, count) free values by importance sampling, and its effective size.
+
+    Each round's proposal is fitted to the rounds before it, and all draws are weighted against
+    the mixture of all proposals (adaptive multiple importance sampling).
+    """
+    size, proposals = len(peak.centre), [Peak(peak.centre, _FIRST_WIDENING * peak.root)]
+    free, heights = np.empty((size, 0)), np.empty(0)
+    while True:
+        noise = rng.standard_normal((size, _ROUND))
+        noise *= np.sqrt(_FREEDOM / rng.chisquare(_FREEDOM, _ROUND))
+        fresh = proposals[-1].centre[:, None] + proposals[-1].root @ noise
+        free, heights = np.c_[free, fresh], np.r_[heights, target.heights(fresh)]
+        proposed = special.logsumexp([_log_student(each, free) for each in proposals], axis=0)
+        weight = special.softmax(heights - proposed)
+        effective = float(1 / (weight @ weight))
+        spent = len(heights) * target.plan.seconds > _BUDGET_SECONDS and effective > 2 * ENOUGH_SETS
+        if len(proposals) == _MOST_ROUNDS or (len(proposals) > 1 and (spent or effective > count)):
+            break
+        trust = effective / (effective + size)
+        centre = trust * free @ weight + (1 - trust) * peak.centre
+        spread = (free - centre[:, None]) * np.sqrt(trust * weight)
+        covariance = spread @ spread.T + (1 - trust) * peak.root @ peak.root.T
+        proposals.append(Peak(centre, np.linalg.cholesky(covariance)))
+    picks = np.searchsorted(weight.cumsum(), (rng.permutation(count) + rng.uniform()) / count)
+    return free[:, picks.clip(max=len(weight) - 1)], effective
+
+
+def _log_student(proposal: Peak, free: np.ndarray) -> np.ndarray:
+    noise = np.linalg.inv(proposal.root) @ (free - proposal.centre[:, None])
+    tails = (_FREEDOM + len(noise)) / 2 * np.log1p(np.sum(noise**2, axis=0) / _FREEDOM)
+    return -tails - np.log(np.diag(proposal.root)).sum()

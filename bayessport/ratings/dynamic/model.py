@@ -49,7 +49,7 @@ def _effects(league: League, block: Block, values: Values) -> tuple[Any, Any]:
     if block.name == "rating":
         mean = mean + league.preseason
     if block.stem is None:
-        today = sd * pm.Normal(f"{block.name}_steps", shape=block.size)
+        today = pt.flatten(sd) * pm.Normal(f"{block.name}_steps", shape=block.size)
         used = today[entries.col]
     else:
         days, place = _path_days(league, block, entries.col, league.days[entries.row])

@@ -2,12 +2,13 @@
 
 import heapq
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
 
-from bayessport.ratings.dynamic.assumptions import Values
-from bayessport.ratings.dynamic.kalman import Rows, State, Trace, empty_trace, run_filter
+from bayessport.ratings.dynamic import kalman
+from bayessport.ratings.dynamic.kalman import Rows, Settings, State, Trace
 from bayessport.ratings.dynamic.league import League
 
 # Which covariances a pass keeps. "needed" keeps an effect until its last row, which gives the
@@ -60,7 +61,7 @@ class Plan:
             heapq.heappush(taken, (last[effect], slot[effect]))
         return cls(league, rows, slot, moved)
 
-    @property
+    @cached_property
     def slots(self) -> int:
         """The size of the covariance matrix."""
         return int(self.slot.max()) + 1
@@ -70,9 +71,19 @@ class Plan:
         """A pass's rough cost. It is counted, not timed, so that routes never depend on load."""
         return len(self.rows.day) * (150 + 6 * self.slots + 0.06 * self.slots**2) * 1e-9
 
-    def run(self, values: Values, after: Bookmark | None = None) -> tuple[State, Trace]:
+    def log_likelihoods(self, free: np.ndarray) -> np.ndarray:
+        """Return the log likelihood for each column of the scales' `free` values."""
+        settings, scratch = self.league.settings(free), kalman.empty_trace(self.rows)
+        return kalman.log_likelihoods(self.rows, self.slot, self.slots, settings, scratch)
+
+    def run(
+        self, settings: Settings, which: int, after: Bookmark | None = None
+    ) -> tuple[State, Trace]:
         """Filter the rows for one set of scales."""
-        state, trace = self.league.prior_state(values, self.slots), empty_trace(self.rows)
+        state, trace = (
+            kalman.prior_state(settings, which, self.slots),
+            kalman.empty_trace(self.rows),
+        )
         if after is not None and self.moved is not None:
             earlier, held = after.state, len(after.state.occupant)
             played = np.flatnonzero(after.league.has_played)
@@ -80,6 +91,7 @@ class Plan:
                 now[self.moved[played]] = before[played]
             state.occupant[:held] = self.moved[earlier.occupant]
             state.covariance[:held, :held] = earlier.covariance
-        model = self.league.dynamics(values)
-        run_filter(self.rows, 0, len(self.rows.day), self.slot, model, state, trace)
+        kalman.run_filter(
+            self.rows, 0, len(self.rows.day), self.slot, settings, which, state, trace
+        )
         return state, trace

@@ -13,7 +13,7 @@ from bayessport.ratings.dynamic.assumptions import experience_name
 from bayessport.ratings.dynamic.ensemble import Ensemble
 from bayessport.ratings.dynamic.kalman import Trace
 from bayessport.ratings.dynamic.league import League
-from bayessport.ratings.dynamic.learning import Target, find_peak, resample
+from bayessport.ratings.dynamic.learning import ENOUGH_SETS, Target, find_peak, resample
 from bayessport.ratings.dynamic.passes import Bookmark, Plan
 from bayessport.ratings.dynamic.seasons import YEAR
 from bayessport.ratings.link import Link, learn_result_link
@@ -23,7 +23,8 @@ from bayessport.ratings.posterior import Posterior
 # to be repeated in the search for their mode, and to be made at all.
 _MIXTURE_SECONDS, _SEARCH_SECONDS, _FULL_SECONDS = 5e-4, 0.015, 20.0
 _MOST_SLOTS = 3000
-_MOST_PROPOSALS, _LEAST_PROPOSALS = 1000, 200
+# How many sets of scales a mixture's draws share.
+_LEAST_SETS, _MOST_SETS = 200, 2000
 # Tie rates change with the rules, so the link is learned from the latest games.
 _LINK_YEARS, _LINK_GAMES = 10, 1000
 
@@ -59,13 +60,14 @@ def _learn_scales(target: Target, mixture: bool, facts: dict[str, Any]) -> Poste
     assumptions = target.plan.league.assumptions
     count, rng = assumptions.options.total_draws, generator(assumptions.options.seed, "scales")
     with progress("Learning the scales", 1) as report:
-        peak = find_peak(target, report)
+        peak, reached = find_peak(target, report)
     if mixture:
-        proposals = int(np.clip(count // 4, _LEAST_PROPOSALS, _MOST_PROPOSALS))
-        free, effective = resample(target, peak, proposals, count, rng)
-        facts = facts | {"effective_scales": effective}
+        sets = min(count, int(np.clip(count // 8, _LEAST_SETS, _MOST_SETS)))
+        free, effective = resample(target, peak, sets, rng)
+        free = free[:, np.arange(count) % sets]
+        facts = facts | {"effective_scales": min(effective, sets)}
     else:
-        free = peak.draws(count, rng)
+        free, facts = peak.draws(count, rng), facts | {"reached_mode": int(reached)}
     facts = facts | {"made_by": _made_by(target.plan.league, facts)}
     route = "kalman_mixture" if mixture else "kalman"
     return Posterior(assumptions.values(free), {}, assumptions.options.chains, route, facts=facts)
@@ -82,10 +84,22 @@ def _made_by(league: League, facts: dict[str, Any]) -> str:
         shortcuts.append("the league is too large to keep covariances, so intervals can be short")
     made = "The draws come from a Kalman filter"
     if "effective_scales" in facts:
-        made += f", over {facts['effective_scales']:,.0f} effective sets of scales"
+        made += f", over about {facts['effective_scales']:,.0f} sets of scales"
     if not shortcuts:
         return f"{made}. It is exact, up to Monte Carlo error."
     return f"{made}. It is approximate: {'; '.join(shortcuts)}."
+
+
+def doubt_about_scales(posterior: Posterior) -> str:
+    """Say if learning the scales failed, which R-hat and ESS cannot see."""
+    effective = posterior.facts.get("effective_scales", np.inf)
+    if effective < min(ENOUGH_SETS, posterior.count):
+        problem = f"The scales have only {effective:.0f} effective draws"
+    elif not posterior.facts.get("reached_mode", True):
+        problem = "The search for the scales did not settle"
+    else:
+        return ""
+    return f"Not converged: do not rely on this fit. {problem}: try method='nuts', or other Priors."
 
 
 def ensemble_of(league: League, posterior: Posterior) -> Ensemble:
