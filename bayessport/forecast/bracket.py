@@ -28,7 +28,8 @@ from bayessport.readers.calendar import When
 from bayessport.readers.cells import BadCell, cell_text
 from bayessport.readers.dates import parse_dates
 
-_TASK_NUMBERS = 2**19
+# A task's arrays should fit the cache, but with too few draws each match is mostly overhead.
+_TASK_NUMBERS, _FEWEST_DRAWS, _MOST_NUMBERS = 2**19, 64, 2**22
 
 
 def simulate_bracket(
@@ -114,7 +115,8 @@ def simulate_bracket(
         through = meetings.advance(win / (win + loss) if can_tie else win)
         return through.sum(axis=2), through[-1].copy()
 
-    tasks = list(blocks(draws, len(matchups), _TASK_NUMBERS))
+    numbers = min(max(_TASK_NUMBERS, _FEWEST_DRAWS * len(matchups)), _MOST_NUMBERS)
+    tasks = list(blocks(draws, len(matchups), numbers))
     totals, titles = zip(*in_threads(task, tasks, "Playing the bracket"), strict=True)
     columns = [*(f"p_round_{number}" for number in range(1, shape.rounds)), "p_title"]
     table = pd.DataFrame(

@@ -63,7 +63,7 @@ def find_season(
         games = _read(source, as_of)
     chosen = choose_season(games, season)
     if source is not None and chosen.played.empty:
-        chosen = _carried_on(chosen, fit.games)
+        chosen = _carried_on(chosen, fit.games, as_of)
     if round_robin:
         chosen = _as_round_robin(chosen)
     if chosen.fixtures.empty:
@@ -108,7 +108,7 @@ def choose_season(games: pd.DataFrame, season: int | str | None) -> SeasonGames:
     return SeasonGames(name, chosen)
 
 
-def _carried_on(season: SeasonGames, known: pd.DataFrame) -> SeasonGames:
+def _carried_on(season: SeasonGames, known: pd.DataFrame, as_of: When | None) -> SeasonGames:
     """Add the fit's earlier results, if these fixtures are the rest of the same competition."""
     earlier = known[known["result"].notna() & (known["date"] < season.games["date"].min())]
     if earlier.empty:
@@ -122,6 +122,7 @@ def _carried_on(season: SeasonGames, known: pd.DataFrame) -> SeasonGames:
     is_same = 2 * len(season.teams) > len(whole.teams) and len(whole.fixtures) == len(season.games)
     if whole.played.empty or not is_same:
         return season
+    whole = SeasonGames(whole.name, read_games(whole.games, as_of=as_of))
     note(f"These games have no results, so the fit's {len(whole.played):,} of {whole.name} count.")
     return whole
 

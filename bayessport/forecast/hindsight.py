@@ -53,6 +53,8 @@ def check_against_fit(season: SeasonGames, fit: RatingsFit) -> None:
         )
     if overdue := int((fixtures["date"] < played["date"].max().floor("D")).sum()):
         note(f"Unplayed games dated before the last result ({overdue:,}) are taken as postponed.")
+    if fit.is_dynamic and (undated := int(fixtures["date"].isna().sum())):
+        note(f"Fixtures with no date ({undated:,}) take the latest ratings, without drift.")
     if played.empty:
         note(f"No game of {season.name} has a result in these games, so every team starts level.")
     rated = {name_key(team) for team in fit.teams[fit.schedule.games_played > 0].tolist()}

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,6 @@ import pandas as pd
 
 from bayessport.core.errors import InputError, name_some, require_count
 from bayessport.core.limits import require_within
-from bayessport.ratings.encoding import team_position
 from bayessport.readers.cells import cell_text, name_key
 
 MAX_BRACKET_TEAMS = 1_024
@@ -111,11 +111,10 @@ class Bracket:
             raise InputError("seeds must list the teams, best first, or map teams to numbers.")
         if not isinstance(seeds, Mapping | pd.Series):
             seeds = {team: number for number, team in enumerate(seeds)}
-        teams, numbers = pd.Index(self.teams), np.full(len(self.teams), np.nan)
-        for team, number in seeds.items():
-            numbers[team_position(teams, cell_text(team))] = pd.to_numeric(number, errors="coerce")
-        if np.isnan(numbers).any():
-            raise InputError(f"seeds has no number for {name_some(teams[np.isnan(numbers)])}.")
+        given = {name_key(cell_text(team)): number for team, number in seeds.items()}
+        numbers = pd.to_numeric([given.get(name_key(team)) for team in self.teams], errors="coerce")
+        if missing := list(compress(self.teams, np.isnan(numbers))):
+            raise InputError(f"seeds has no number for {name_some(missing)}.")
         return numbers
 
 

@@ -61,7 +61,7 @@ def test_level_teams_halve_their_odds_each_round(fit):
 
 def test_a_seeded_bracket_matches_playing_it_out(fit):
     fit, rng = with_draws(fit, home_advantage=1.0), np.random.default_rng(0)
-    seeds, patterns = list("EADBC"), ["H", "HAN", "HHAAH"]
+    seeds, patterns = list("EHADBC"), ["H", "HAN", "HHAAH"]
     chance = {
         (home, away, neutral): np.tile(wins_replayed(fit, home, away, neutral), 100)
         for home, away, neutral in product("ABCDE", "ABCDE", [False, True])

@@ -60,6 +60,7 @@ def test_fixtures_alone_carry_on_from_the_fit(fit, capsys):
         bs.simulate_season(fit, rest).standings(), bs.simulate_season(fit).standings()
     )
     assert "the fit's 20" in capsys.readouterr().err
+    assert counted(fit, rest, as_of="2024-08-15") == (15, 15)
 
 
 def test_fixtures_of_next_year_or_of_a_few_teams_start_level(fit, capsys):

@@ -100,7 +100,7 @@ def test_doubt_about_a_team_carries_across_its_games(fit):
     assert wins.loc["A", [0, 9]].tolist() == [0.5, 0.5]
 
 
-def test_long_lopsided_seasons_do_not_overflow(fit):
+def test_long_lopsided_seasons_add_up(fit):
     certain = with_draws(fit, rating=0, sigma=10, home_advantage=30, home_offset=0)
     table = bs.simulate_season(certain, fixtures(*["AB"] * 40_000), simulations=20).standings()
     assert table.loc["A", "margin"] == pytest.approx(30 * 40_000, rel=0.01)
