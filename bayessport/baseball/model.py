@@ -19,7 +19,7 @@ from bayessport.core.errors import InputError
 from bayessport.core.limits import require_memory
 from bayessport.core.storage import Saveable, pack_table, unpack_table
 from bayessport.core.summary import CiKind, Interval, blocks, label_draws
-from bayessport.markov.totals import totals_table
+from bayessport.markov.totals import label_totals, totals_table
 from bayessport.readers.table import Source, Sources
 
 if TYPE_CHECKING:
@@ -288,11 +288,8 @@ class BaseballModel(Described, Saveable):
 
     def totals_draws(self, plays: Sources, by: str = "team", **options: Any) -> "xr.Dataset":
         """Return the draws of `totals`: ``wpa`` and ``re24``."""
-        import xarray as xr
-
         index, _, totals = self._credit(plays, by, **options)
-        names = {by: index.to_numpy()}
-        return xr.Dataset({name: label_draws(draws, names) for name, draws in totals.items()})
+        return label_totals(index, totals)
 
     def to_saved(self) -> "tuple[xr.DataTree, dict[str, Any]]":
         """Return the draws and the counts."""

@@ -41,7 +41,8 @@ class Steps:
 
     def added(self, plays: np.ndarray) -> np.ndarray:
         """Return what these plays added, (plays, draws)."""
-        gains = self.values(self.after[plays]) - self.values(self.before[plays])
+        before, after = np.split(self.values(np.append(self.before[plays], self.after[plays])), 2)
+        gains = after - before
         return gains if self.reward is None else gains + self.reward[plays, None]
 
     def summarize(self, interval: Interval) -> pd.DataFrame:

@@ -5,12 +5,16 @@ Each total is therefore summed within a draw, and only then summarised.
 """
 
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from bayessport.core.limits import require_memory
-from bayessport.core.summary import Interval, blocks
+from bayessport.core.summary import Interval, blocks, label_draws
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 # Given the positions of some plays, what each added in every draw: (plays, draws).
 type Added = Callable[[np.ndarray], np.ndarray]
@@ -69,3 +73,11 @@ def totals_table(
         columns |= interval.columns(name, draws)
     table = pd.DataFrame(columns, index=index)
     return table.sort_values(next(iter(totals)), ascending=False, kind="stable")
+
+
+def label_totals(index: pd.Index, totals: Mapping[str, np.ndarray]) -> "xr.Dataset":
+    """Label the draws of each total, along a dimension named like `index`."""
+    import xarray as xr
+
+    axis = {str(index.name): index.to_numpy()}
+    return xr.Dataset({name: label_draws(draws, axis) for name, draws in totals.items()})

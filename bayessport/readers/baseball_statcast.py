@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from bayessport.core.errors import InputError
 from bayessport.core.notes import note
 from bayessport.readers.baseball_plays import (
     MOST_INNINGS_PLAYED,
@@ -19,6 +20,7 @@ from bayessport.readers.baseball_plays import (
     one_row_each,
     sort_games,
 )
+from bayessport.readers.dates import UnsettledOrder
 from bayessport.readers.states import bounded
 from bayessport.readers.table import Table, column_key
 
@@ -41,6 +43,9 @@ _SHORTEST_GAME = 7
 
 def read_statcast(table: Table) -> Plays:
     """Turn pitches, in any order, into plays."""
+    if table.find("play_number"):
+        # These are our own plays again. Those with no pitch are inferred afresh.
+        table = table.take(~np.isnan(table.numbers("pitch_number")))
     games, game = _games(table)
     pitches = _pitches(table, game)
     repeated = pitches.duplicated(["game", "at_bat", "pitch"])
@@ -64,7 +69,7 @@ def _games(table: Table) -> tuple[pd.DataFrame, np.ndarray]:
     codes, ids = pd.factorize(table.integers("game_pk"))
     firsts = table.take(one_row_each(codes))
     # A suspended game goes by the day on which it began.
-    dates = pd.Series(table.dates("game_date", usually_day_first=False, required=True))
+    dates = pd.Series(_dates(table))
     games = pd.DataFrame(
         {
             "game_id": ids,
@@ -77,6 +82,27 @@ def _games(table: Table) -> tuple[pd.DataFrame, np.ndarray]:
     if table.find("game_type"):
         games["postseason"] = firsts.text("game_type").str.upper().isin(_POSTSEASON).to_numpy()
     return sort_games(games, codes, "date", "game_id")
+
+
+def _dates(table: Table) -> np.ndarray:
+    try:
+        return table.dates("game_date", required=True)
+    except InputError as error:
+        if isinstance(unsettled := error.__cause__, UnsettledOrder):
+            rows = table.coded("game_date")[0] == unsettled.index
+            table.refuse(
+                rows,
+                "game_date",
+                "could have the day or the month first. Write it as year-month-day",
+            )
+        raise
+
+
+def _player_ids(table: Table, column: str) -> pd.Categorical:
+    """Read ids without the marks that a spreadsheet gives to numbers."""
+    ids = names(table, column)
+    plain = ids.categories.str.replace(r"\.0$|(?<=\d)[,\s](?=\d{3})", "", regex=True)
+    return ids.rename_categories(plain) if plain.is_unique else ids
 
 
 def _pitches(table: Table, game: np.ndarray) -> pd.DataFrame:
@@ -104,8 +130,8 @@ def _pitches(table: Table, game: np.ndarray) -> pd.DataFrame:
             "bases": occupied_bases(table, _RUNNERS),
             **scores,
             "event": event.array,
-            "batter": names(table, "batter"),
-            "pitcher": names(table, "pitcher"),
+            "batter": _player_ids(table, "batter"),
+            "pitcher": _player_ids(table, "pitcher"),
         }
     )
     return pitches.sort_values(["game", "at_bat", "pitch"], ignore_index=True)

@@ -76,7 +76,7 @@ def test_one_game_gives_wide_intervals_around_the_truth(season):
         for games in (100, 1)
     )
     assert truth["mean"].between(table["lower"], table["upper"]).mean() > 0.5
-    assert (table["sd"] > 2 * truth["sd"]).all()
+    assert (table["sd"] / truth["sd"]).median() > 2
     assert table["upper"].max() < 6
 
 

@@ -68,6 +68,18 @@ def test_a_walk_off_balk_ends_the_game(mlb, real_data):
     assert last.isin([0, 1]).all()
 
 
+def test_annotated_plays_can_be_annotated_again(mlb, real_data):
+    once = mlb.annotate(real_data / "baseball/statcast_2023-06-11.csv")
+    assert mlb.annotate(once)["home_wpa"].equals(once["home_wpa"])
+
+
+def test_spreadsheet_ids_are_read_and_an_ambiguous_date_is_not():
+    source = pitches((1, 1, "Top", 0, "___", 0, 1, "home_run"))
+    assert events(source.assign(batter="553,882"))["batter"].item() == "553882"
+    with pytest.raises(bs.InputError, match="year-month-day"):
+        events(source.assign(game_date="11/06/2023"))
+
+
 def test_one_batters_pitches_give_states_but_no_invented_results(mlb):
     source = pitches(
         (1, 1, "Top", 0, "___", 0, 0, "single"), (10, 1, "Top", 2, "1__", 5, 5, "strikeout")
