@@ -130,11 +130,17 @@ def fit(
 @commands.command()
 @with_option_groups
 def ep(
-    spot: SpotOptions, using: ModelOptions, states: States = None, until: Until = "next_score"
+    spot: SpotOptions,
+    using: ModelOptions,
+    states: States = None,
+    until: Until = "next_score",
+    lead: Annotated[
+        int | None, Option(help="That of the team with the ball, if it is to count.")
+    ] = None,
 ) -> None:
     """Print expected points in one state, or in a table of them."""
     table = using.open().expected_points(
-        states, until=until, **using.interval, **dataclasses.asdict(spot)
+        states, until=until, lead=lead, **using.interval, **dataclasses.asdict(spot)
     )
     title = "Expected points for the team with the ball"
     print_table(table.rename_axis("row" if states else None), using.format, title)
@@ -179,6 +185,7 @@ def annotate(
     using: ModelOptions,
     by: Annotated[Credit | None, Option(help="Print totals instead of plays.")] = None,
     until: Until = "next_score",
+    use_score: Annotated[bool, Option(help="Whether expected points know the lead.")] = True,
     ratings: sports.Ratings = None,
     pregame: sports.Pregame = None,
     spread: Spread = None,
@@ -189,7 +196,11 @@ def annotate(
     """Add expected points, EPA, win probability and WPA to every play. CSV and JSON have all columns."""
     if spread_line and spread is not None:
         raise InputError("Give --spread or --spread-line, not both.")
-    options = {"until": until, "spread": spread_line if spread is None else spread}
+    options = {
+        "until": until,
+        "use_score": use_score,
+        "spread": spread_line if spread is None else spread,
+    }
     options |= sports.strength_options(ratings, pregame) | using.interval
     if by is not None:
         print_table(using.open().totals(plays, by, **options), using.format, "What the plays added")

@@ -1,6 +1,6 @@
 """What each play in a file did to expected points and win probability."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from bayessport.football import contexts, tidy
 from bayessport.football.matchup import Matchup
 from bayessport.football.questions import CURRENT_SEASON
 from bayessport.football.solution import Solution
-from bayessport.football.states import PHASES, States, turn_and_clock
+from bayessport.football.states import PHASES, UNKNOWN_LEAD, States, turn_and_clock
 from bayessport.football.ways import Until
 from bayessport.markov.steps import Steps
 from bayessport.markov.totals import total_draws
@@ -130,9 +130,11 @@ def win_steps(log: PlayLog, matchup: Matchup) -> Steps:
     return Steps(values, before, after)
 
 
-def point_steps(log: PlayLog, solution: Solution, until: Until) -> Steps:
+def point_steps(log: PlayLog, solution: Solution, until: Until, use_score: bool) -> Steps:
     """Follow the plays through expected points, as the home team sees them."""
     states, before, points = log.states, np.arange(len(log.plays)), log["points"]
+    if not use_score:
+        states = replace(states, lead=np.full(len(states), UNKNOWN_LEAD))
     is_try = log["phase"] == "try"
     stops = (points != 0) | is_try | log["ends_half"] | ~log["followed"] | np.roll(is_try, -1)
     if until == "drive_end":

@@ -32,17 +32,22 @@ IS_FINE = STAGE_STEP <= 6
 TIMEOUT_SECONDS = 300
 IS_LATE = (STAGE_HALF == 2) & (STAGE_BEGINS <= TIMEOUT_SECONDS)
 
-# The least lead in each group but the first: scores that call for the same plan.
-_LEAD_EDGES = np.array([-16, -8, -3, 0, 1, 4, 9, 17])
-LEAD_NAMES = ("-17 or less", "-16", "-8", "-3", "0", "1", "4", "9", "17 or more")
-LEADS = len(LEAD_NAMES)
-TIED = 4
+# The least lead in each group of scores that call for the same plan. The first has no least.
+GROUP_LEAD = np.array([-17, -16, -8, -3, -2, 0, 1, 3, 4, 9, 17])
+LEADS = len(GROUP_LEAD)
 # Leads, after a touchdown, that each have their own rate of two-point tries.
 TRY_LEADS = np.arange(-20, 21)
 
-CLOCKS = ("running", "running in range", "stopped", "change of possession")
-# The yard line inside which a team will not let the half run out without a kick.
-KICKING_RANGE = 44
+# The yard lines from which a field goal can be made, and from which it is nearly sure.
+KICKING_RANGE, CLOSE_RANGE = 44, 30
+ZONES = ("out of range", "in range", "close")
+# What a play does to the clock, and where it leaves the ball.
+CLOCKS = (
+    *(f"running, {zone}" for zone in ZONES),
+    *(f"stopped, {zone}" for zone in ZONES[:2]),
+    "score or change of possession",
+)
+STOPPED, CHANGE = len(ZONES), len(CLOCKS) - 1
 MOST_LAG = 12
 DURATIONS = (*map(str, range(MOST_LAG + 1)), "expires", "own timeout", "other timeout")
 EXPIRES, OWN_TIMEOUT, OTHER_TIMEOUT = range(MOST_LAG + 1, MOST_LAG + 4)
@@ -80,7 +85,19 @@ def stage_of(half: np.ndarray | int, seconds: np.ndarray | int) -> np.ndarray:
 
 def lead_group(lead: np.ndarray) -> np.ndarray:
     """Return the group of the lead of the team with the ball."""
-    return np.searchsorted(_LEAD_EDGES, lead, side="right")
+    return np.searchsorted(GROUP_LEAD[1:], lead, side="right")
+
+
+def zone_of(yards: np.ndarray) -> np.ndarray:
+    """Return the position in `ZONES` of each yard line."""
+    return (yards <= KICKING_RANGE).astype(int) + (yards <= CLOSE_RANGE)
+
+
+def style_group(stage: np.ndarray, group: np.ndarray, close: np.ndarray | bool) -> np.ndarray:
+    """Return the group whose plays a team calls. One kick from a win, it plays as if it led."""
+    kick_wins = np.isin(GROUP_LEAD[group], [-2, 0]) & close
+    ending = (STAGE_HALF[stage] == 2) & (STAGE_BEGINS[stage] <= 120)
+    return np.where(kick_wins & ending, lead_group(np.array(1)), group)
 
 
 def spare_downs(stage: np.ndarray | int, down: np.ndarray, timeouts: np.ndarray) -> np.ndarray:

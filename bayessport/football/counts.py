@@ -23,9 +23,10 @@ LABELS: dict[str, Sequence[Any] | np.ndarray] = {
     "outcome": outcomes.NAMES,
     "kind": list(outcomes.KINDS),
     "stage": contexts.STAGE_NAMES,
-    "lead": contexts.LEAD_NAMES,
+    "lead": contexts.GROUP_LEAD,
     "choice": CHOICES,
     "in_range": [0, 1],
+    "zone": contexts.ZONES,
     "spare_downs": [0, 1, 2, 3],
     "kneels": [0, 1],
     "clock": contexts.CLOCKS,
@@ -45,6 +46,7 @@ LABELS: dict[str, Sequence[Any] | np.ndarray] = {
 DIMENSIONS = {
     "plays": ("spot", "outcome"),
     "kinds": ("stage", "lead", "kind"),
+    "attempts": ("stage", "lead", "spot"),
     "choices": ("stage", "lead", "spot", "choice"),
     "kneel_outs": ("stage", "lead", "in_range", "spare_downs", "kneels"),
     "punts": ("yard_knot", "outcome"),
@@ -53,7 +55,7 @@ DIMENSIONS = {
     "try_choices": ("fourth_quarter", "try_lead", "try"),
     "tries": ("try", "try_result"),
     "durations": ("clock", "stage", "lead", "duration"),
-    "late_durations": ("stage", "lead", "in_range", "has_timeout", "duration"),
+    "late_durations": ("stage", "lead", "zone", "has_timeout", "duration"),
     "home_games": ("winner",),
     "spread_games": ("spread", "winner"),
     # How much the team with the ball was favoured by, in each context.
@@ -146,7 +148,10 @@ def _count_snaps(counts: Counts, snaps: pd.DataFrame) -> None:
     kicked = (snaps["action"] == "field_goal") | (snaps["points"] == 3)
     choice = np.select([snaps["action"] == "punt", kicked], [1, 2])
     snaps = snaps.assign(spot=spot, family=family, size=size)
-    _add(counts["choices"], snaps["stage"], snaps["group"], spot, choice)
+    # The last slice has room for one snap, so a spike or a kneel before it is no choice at all.
+    final = contexts.STAGE_ENDS[snaps["stage"]] == 0
+    chosen = ~final | snaps["last"] | (choice > 0) | (snaps["points"] != 0)
+    _add(counts["choices"], snaps["stage"], snaps["group"], spot, choice, weight=chosen)
     _count_attempts(counts, snaps[choice == 0])
     _count_punts(counts, snaps[(choice == 1) & (~snaps["last"] | (snaps["points"] != 0))])
     kicks = snaps[(choice == 2) & (snaps["yards_to_goal"] <= outcomes.LONGEST_FIELD_GOAL)]
@@ -160,7 +165,9 @@ def _count_attempts(counts: Counts, snaps: pd.DataFrame) -> None:
     outcome, share = outcomes.share_out(family, size, field.DISTANCE[spot], field.YARDS[spot])
     _add(counts["plays"], spot[:, None], outcome, weight=share)
     stage, group = snaps["stage"].to_numpy(), snaps["group"].to_numpy()
-    _add(counts["kinds"], stage[:, None], group[:, None], outcomes.KIND[outcome], weight=share)
+    style = contexts.style_group(stage, group, field.YARDS[spot] <= contexts.CLOSE_RANGE)
+    _add(counts["attempts"], stage, style, spot)
+    _add(counts["kinds"], stage[:, None], style[:, None], outcomes.KIND[outcome], weight=share)
     known = snaps["spread"].notna().to_numpy()
     for moment, weight in enumerate([1.0, snaps["spread"][known]]):
         _add(counts["offence_spreads"][moment], stage[known], group[known], weight=weight)
@@ -181,15 +188,20 @@ def _count_durations(counts: Counts, snaps: pd.DataFrame) -> None:
     half, seconds, stage, group = (
         snaps[name].to_numpy() for name in ("half", "seconds", "stage", "group")
     )
-    in_range = (snaps["next_yards"] <= contexts.KICKING_RANGE).to_numpy()
+    zone = contexts.zone_of(snaps["next_yards"].to_numpy())
     changes = snaps["changes_hands"] | (snaps["points"] != 0)
     stopped = snaps["family"].isin(outcomes.FAMILY[outcomes.STOPS_CLOCK])
-    clock = np.select([~contexts.IS_FINE[stage], changes, stopped], [0, 3, 2], default=in_range)
+    clock = np.select(
+        [~contexts.IS_FINE[stage], changes, stopped],
+        [0, contexts.CHANGE, contexts.STOPPED + (zone > 0)],
+        default=zone,
+    )
+    running = clock < contexts.STOPPED
 
     arrives = contexts.slice_of(half, seconds - snaps["elapsed"].fillna(0).to_numpy())
     lag = contexts.slice_of(half, seconds) - arrives
     # Teams run the clock down to their last snap on purpose, however long that takes.
-    lag = np.where((arrives == 1) & (clock <= 1), contexts.MOST_LAG, lag)
+    lag = np.where((arrives == 1) & running, contexts.MOST_LAG, lag)
     lag = np.where(snaps["last"], contexts.EXPIRES, np.minimum(lag, contexts.STAGE_MOST_LAG[stage]))
     _add(counts["durations"], clock, stage, group, lag)
 
@@ -198,10 +210,10 @@ def _count_durations(counts: Counts, snaps: pd.DataFrame) -> None:
     lag = np.select(used, [contexts.OWN_TIMEOUT, contexts.OTHER_TIMEOUT], default=lag)
     has_timeout = (2 * (snaps["timeouts"] > 0) + (snaps["other_timeouts"] > 0)).to_numpy()
     known = snaps[["timeouts", "other_timeouts"]].notna().all(axis=1).to_numpy()
-    late = contexts.IS_LATE[stage] & (clock <= 1) & known
+    late = contexts.IS_LATE[stage] & running & known
     _add(
         counts["late_durations"],
-        *(each[late] for each in (stage, group, in_range, has_timeout, lag)),
+        *(each[late] for each in (stage, group, zone, has_timeout, lag)),
     )
 
 

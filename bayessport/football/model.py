@@ -19,7 +19,7 @@ from bayessport.football.matchup import Matchup
 from bayessport.football.questions import Question, Situation, Spot, read_situations, read_spots
 from bayessport.football.solution import Solution
 from bayessport.football.states import States
-from bayessport.football.ways import WAYS, Until
+from bayessport.football.ways import MEASURES, WAYS, Until
 from bayessport.markov.choices import compare_choices
 from bayessport.markov.totals import totals_table
 from bayessport.readers.table import Source, Sources
@@ -93,6 +93,8 @@ class FootballModel(Described, Saveable):
             By default, the whole first half is left, and the clock plays no part.
         phase : {"snap", "kickoff", "free_kick", "extra_point", "two_point"}
             A kickoff is valued for the team that receives it.
+        lead : int, optional
+            That of the team with the ball. By default, the mean over the leads usual at that time.
         until : {"next_score", "drive_end"}
             The next score of the half by either team, or this drive's. A touchdown counts 7.
         ci_prob, ci_kind
@@ -107,25 +109,18 @@ class FootballModel(Described, Saveable):
         require_choice("until", until, list(WAYS))
         interval, asked = Interval(ci_prob, ci_kind), read_spots(states, spot)
         table = self._summarize(asked, lambda some: self._solution.points(some, until), interval)
+        measures = self._solution.measures(asked.states).astype(float)
         for way in WAYS[until]:
-            parts = (asked.states.take(part) for part in blocks(len(table), self.draws))
-            means = [self._solution.points(part, until, way).mean(axis=1) for part in parts]
-            table[f"p_{way}"] = np.concatenate(means, dtype=float)
+            table[f"p_{way}"] = measures[:, MEASURES.index((until, way))]
         return table.assign(p_no_score=(1 - table.iloc[:, 4:].sum(axis=1)).clip(lower=0))
 
     def expected_points_draws(
         self, states: Source | None = None, *, until: Until = "next_score", **spot: Unpack[Spot]
-    ) -> "xr.Dataset":
-        """Return the draws of `expected_points`, by ``state``: ``ep``, and each way's chance."""
-        import xarray as xr
-
+    ) -> "xr.DataArray":
+        """Return the draws of `expected_points`, by ``state``."""
         require_choice("until", until, list(WAYS))
         asked = read_spots(states, spot)
-        require_memory("The draws", len(asked.index) * self.draws * (len(WAYS[until]) + 2))
-        draws = {f"p_{way}": self._solution.points(asked.states, until, way) for way in WAYS[until]}
-        draws["p_no_score"] = np.maximum(1 - np.sum(list(draws.values()), axis=0), 0)
-        draws = {"ep": self._solution.points(asked.states, until), **draws}
-        return xr.Dataset({name: _by_state(each, asked) for name, each in draws.items()})
+        return self._label(asked, lambda some: self._solution.points(some, until))
 
     def win_probability(
         self,
@@ -193,11 +188,7 @@ class FootballModel(Described, Saveable):
     ) -> "xr.DataArray":
         """Return the draws of `win_probability`, by ``state``."""
         asked, matchup = self._ask(states, situation, ratings, pregame)
-        require_memory("The draws", len(asked.index) * self.draws)
-        parts = blocks(len(asked.index), self.draws)
-        return _by_state(
-            np.vstack([matchup.home_wins(asked.states.take(at)) for at in parts]), asked
-        )
+        return self._label(asked, matchup.home_wins)
 
     def fourth_down(
         self,
@@ -237,6 +228,7 @@ class FootballModel(Described, Saveable):
         pregame: Any = None,
         spread: bool | float = False,
         until: Until = "next_score",
+        use_score: bool = True,
         ci_prob: float = 0.9,
         ci_kind: CiKind = "eti",
     ) -> pd.DataFrame:
@@ -254,6 +246,8 @@ class FootballModel(Described, Saveable):
             Team strength from the file's ``spread_line`` if True, or from this one spread.
         until : {"next_score", "drive_end"}
             What expected points are, as in `expected_points`.
+        use_score : bool
+            Whether expected points know the lead. nflfastR's do not.
         ci_prob, ci_kind
             The intervals. Differences are taken within each draw.
 
@@ -270,7 +264,7 @@ class FootballModel(Described, Saveable):
         from bayessport.football.annotation import annotated
 
         interval = Interval(ci_prob, ci_kind)
-        return annotated(*self._follow(plays, ratings, pregame, spread, until), interval)
+        return annotated(*self._follow(plays, ratings, pregame, spread, until, use_score), interval)
 
     def totals(
         self,
@@ -290,7 +284,7 @@ class FootballModel(Described, Saveable):
             A team has all its plays; its offense and defense have no kicks or tries. A passer
             and his receiver each get the whole of a play.
         **options
-            ``ratings, pregame, spread`` and ``until``, as in `annotate`.
+            ``ratings, pregame, spread, until`` and ``use_score``, as in `annotate`.
 
         Returns
         -------
@@ -331,6 +325,11 @@ class FootballModel(Described, Saveable):
         parts = (asked.states.take(part) for part in blocks(len(asked.index), self.draws))
         return pd.concat(interval.summarize(values(part)) for part in parts).set_axis(asked.index)
 
+    def _label(self, asked: Question, values: Callable[[States], np.ndarray]) -> "xr.DataArray":
+        require_memory("The draws", len(asked.index) * self.draws)
+        parts = [values(asked.states.take(part)) for part in blocks(len(asked.index), self.draws)]
+        return label_draws(np.vstack(parts, dtype=float), {"state": asked.index.to_numpy()})
+
     def _ask(
         self, states: Source | None, situation: Situation, ratings: Any, pregame: Any
     ) -> tuple[Question, Matchup]:
@@ -357,6 +356,7 @@ class FootballModel(Described, Saveable):
         pregame: Any = None,
         spread: bool | float = False,
         until: Until = "next_score",
+        use_score: bool = True,
     ) -> "tuple[PlayLog, Steps, Steps]":
         from bayessport.football.annotation import PlayLog, point_steps, win_steps
 
@@ -365,7 +365,7 @@ class FootballModel(Described, Saveable):
         by_spread = spread is not False and spread is not None
         games = log.games.assign(spread=spread) if by_spread and spread is not True else log.games
         matchup = Matchup.of(self._solution, games, ratings, pregame, by_spread)
-        return log, win_steps(log, matchup), point_steps(log, self._solution, until)
+        return log, win_steps(log, matchup), point_steps(log, self._solution, until, use_score)
 
     def _credit(
         self, plays: Sources, by: str, **options: Any

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayessport.football import contexts, field, outcomes
-from bayessport.football.contexts import KICKING_RANGE, MOST_LAG
+from bayessport.football.contexts import CHANGE, MOST_LAG, STOPPED
 from bayessport.football.counts import shape_of
 from bayessport.football.field import DISTANCE, DOWN, FOURTH_DOWNS, SPOTS, YARD_KNOTS, YARDS
 from bayessport.football.nodes import (
@@ -34,9 +34,9 @@ PROBABILITY = {
     name: first + np.arange(size).reshape(shape_of(name))
     for name, size, first in zip(_TABLES, _SIZES, np.cumsum([0, *_SIZES]), strict=False)
 }
-_IN_RANGE = (YARDS <= KICKING_RANGE).astype(int)
+_ZONE = contexts.zone_of(YARDS)
+_IN_RANGE, _CLOSE = (_ZONE > 0).astype(int), _ZONE == 2
 _LAGS = np.append(np.arange(1, MOST_LAG + 1), EXPIRED)
-_KICKABLE = np.flatnonzero(YARD_KNOTS <= outcomes.LONGEST_FIELD_GOAL)
 
 
 def probabilities(rates: Rates) -> np.ndarray:
@@ -72,7 +72,7 @@ class Draft:
     def __init__(self, timeout_moves: tuple[int, int] = (STAY, STAY)) -> None:
         self.builder = builder = NetworkBuilder(REMEMBERED, sum(_SIZES))
         self._final = builder.gates()
-        self._tilt, self._scale = builder.gates(len(outcomes.KINDS)), builder.gates(SPOTS)
+        self._tilt, self._scale = builder.gates(2, len(outcomes.KINDS)), builder.gates(SPOTS)
         self._duration = builder.gates(len(contexts.CLOCKS), len(contexts.DURATIONS) - 1)
         self._kneel, self._play = builder.gates(2, 4), builder.gates(2, 4)
         self._fourth = builder.gates(len(FOURTH_DOWNS), 3)
@@ -90,13 +90,13 @@ class Draft:
         self._ending = np.zeros(REMEMBERED, dtype=int)
         self._ending[endings] = builder.nodes(len(endings))
         for waiting, arrived, clock in (
-            (self._running, SNAP, _IN_RANGE),
-            (self._stopped, SNAP, 2),
-            (self._ending[endings], endings, 3),
+            (self._running, SNAP, _ZONE),
+            (self._stopped, SNAP, STOPPED + _IN_RANGE),
+            (self._ending[endings], endings, CHANGE),
         ):
             gates = self._duration[clock, : len(_LAGS)]
             builder.add(waiting[:, None], arrived[:, None], gate=gates, lag=_LAGS)
-        gates = self._duration[_IN_RANGE, len(_LAGS) :]
+        gates = self._duration[_ZONE, len(_LAGS) :]
         builder.add(self._running[:, None], self._stopped[:, None], gate=gates, move=timeout_moves)
 
     def _add_outcomes(self) -> None:
@@ -131,7 +131,7 @@ class Draft:
         for name, node in SCORE.items():
             source[:, name == outcomes.FAMILY] = self._ending[node]
         share = share * outcomes.possible(distance, yards, punt=table == "punts")[..., None]
-        gate = self._tilt[outcomes.KIND, None] if table == "plays" else OPEN
+        gate = self._tilt[_CLOSE.astype(int)][:, outcomes.KIND, None] if table == "plays" else OPEN
         self.builder.add(
             nodes[:, None, None],
             source,
@@ -153,8 +153,10 @@ class Draft:
         """Set a snap's gates for one stage."""
         group, live = given.group, ~given.over
         gates[self._final] = given.final
-        gates[self._tilt] = tilt = np.exp(rates.tilts[given.stage, group] + given.lean).T
-        gates[self._scale] = 1 / (rates.kinds @ tilt)
+        for tilts, close in zip(self._tilt, (False, True), strict=True):
+            style, spots = contexts.style_group(given.stage, group, close), close == _CLOSE
+            gates[tilts] = tilt = np.exp(rates.tilts[given.stage, style] + given.lean).T
+            gates[self._scale[spots]] = 1 / (rates.kinds[spots] @ tilt)
         gates[self._fourth] = rates.fourth_downs[given.stage, group].transpose(1, 2, 0)
         kick = rates.last_kicks[stage, group].T
         gates[self._last_kick] = 1 - kick, kick
@@ -163,7 +165,7 @@ class Draft:
         if given.timeouts is not None:
             offence, defence = given.timeouts
             has_timeout = 2 * (offence > 0) + (defence > 0)
-            durations[:, :2] = rates.late_durations[stage, group, :, has_timeout]
+            durations[:, :STOPPED] = rates.late_durations[stage, group, :, has_timeout]
         gates[self._duration] = durations[..., 1:].transpose(1, 2, 0)
         spare = contexts.spare_downs(stage, np.arange(1, 5)[:, None], defence)
         kneel = rates.kneel_outs[stage, group, :, spare].transpose(2, 0, 1)

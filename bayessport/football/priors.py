@@ -7,12 +7,23 @@ log-odds. Offsets are common knowledge of the game, and matter only where there 
 import numpy as np
 
 from bayessport.football import contexts, field, outcomes
-from bayessport.football.contexts import IS_FINE, IS_LATE, STAGE_BEGINS, STAGE_HALF, STAGES, TIED
+from bayessport.football.contexts import (
+    GROUP_LEAD,
+    IS_FINE,
+    IS_LATE,
+    STAGE_BEGINS,
+    STAGE_HALF,
+    STAGES,
+)
 from bayessport.football.counts import Counts
 from bayessport.football.smoothing import SmoothRows, cross, stack_features, steps
 
-_LEAD = steps(np.arange(contexts.LEADS), TIED)
-_CHASING = _LEAD[:, [1, TIED - 1, TIED]]
+_LEAD = steps(GROUP_LEAD, 0)
+# Whether a team needs two scores, needs a touchdown, trails at all, and leads.
+_NEEDS = steps(GROUP_LEAD, 0, [-8, -3, 0, 1])
+_KICK_WINS = np.isin(GROUP_LEAD, [-2, 0])
+# In log-odds, how much less often a team lets time run out where it could kick.
+_IN_RANGE_CARE = 2.0
 _BY_LEAD = (STAGES, contexts.LEADS)
 
 # Stages pooled into periods that share their fourth-down choices.
@@ -125,40 +136,36 @@ def fourth_downs(counts: Counts) -> SmoothRows:
         (0.7, cross(first, zone)),
         (0.5, second),
         (0.7, cross(second[..., [0, 2, 3, 4, 5, 6]], lead)),
-        (0.5, cross(cross(second[..., [4]], _CHASING[:, None]), np.hstack([zone, far]))),
+        (0.5, cross(cross(second[..., [4]], _NEEDS[:, None]), np.hstack([zone, far]))),
     )
     possible = np.stack([yards > 0, yards >= 27, yards <= outcomes.LONGEST_FIELD_GOAL], axis=1)
     offset = np.stack(
         [-far[:, 0], np.clip((yards - 34) / 5, -3, 3), np.clip((41 - yards) / 5, -3, 2)], axis=1
     )
-    return SmoothRows.fit(pooled, features, possible, offset)
+    kick_wins = second[..., 2] * _KICK_WINS[:, None] * (yards <= contexts.CLOSE_RANGE)
+    return SmoothRows.fit(pooled, features, possible, offset + kick_wins[..., None] * [0, 0, 4])
 
 
 def last_kicks(counts: Counts) -> SmoothRows:
-    """Fit the choice to kick before fourth down as a half runs out, by stage, lead and yard knot."""
-    early = (field.DOWN < 4)[:, None] & (
-        field.YARD_KNOT[:, None] == np.arange(len(field.YARD_KNOTS))
-    )
-    table = np.einsum(
-        "slpc,pk->slkc", counts["choices"][LAST_KICK_STAGES][..., ::2], early, optimize=True
-    )
-    seconds, yards = STAGE_BEGINS[LAST_KICK_STAGES, None, None], field.YARD_KNOTS
+    """Fit the choice to kick before fourth down, by stage, lead and yard knot."""
+    yards = field.YARD_KNOTS
+    early = (field.DOWN < 4)[:, None] & (field.YARDS[:, None] == yards)
+    table = early.T @ counts["choices"][LAST_KICK_STAGES][..., ::2]
+    seconds = STAGE_BEGINS[LAST_KICK_STAGES, None, None]
     second = (STAGE_HALF[LAST_KICK_STAGES] == 2)[:, None, None, None]
-    enough = np.isin(np.arange(contexts.LEADS), [TIED - 1, TIED])[:, None, None]
+    needed = second & (_KICK_WINS | (GROUP_LEAD == -3))[:, None, None]
     features = stack_features(
         table.shape[:-1],
         (2.0, 1),
         (1.0, steps(seconds, 8)),
-        (0.7, steps(yards, 27, [2, 7, 20, 41, 50])),
-        (0.7, second * steps(seconds, 8)),
+        (0.7, steps(yards, 27, [41, 50])),
+        (0.7, ~second * steps(yards, 27, [2, 7, 20])),
+        (1.0, needed * steps(seconds, 8)),
         (1.0, second * np.eye(contexts.LEADS)[:, None]),
     )
-    kick = (
-        2
-        - 2.5 * np.log2(seconds / 4)[..., None]
-        - 5 * (second & ~enough)
-        - 4 * (yards[:, None] > 44)
-    )
+    last_chance = needed & (seconds[..., None] <= 4)
+    kick = 2 - 2.5 * np.log2(seconds / 4)[..., None] + 3 * last_chance - 5 * (second & ~needed)
+    kick = kick - 4 * (yards[:, None] > contexts.KICKING_RANGE)
     possible = np.stack([yards > 0, yards <= outcomes.LONGEST_FIELD_GOAL], axis=1)
     return SmoothRows.fit(table, features, possible, kick * [0, 1])
 
@@ -169,10 +176,10 @@ def kneel_outs(counts: Counts) -> SmoothRows:
     stage, group, in_range, spare = np.indices(table.shape[:-1])[..., None]
     seconds, second = STAGE_BEGINS[KNEEL_STAGES][stage], STAGE_HALF[KNEEL_STAGES][stage] == 2
     short_by = np.maximum(seconds - contexts.PLAY_CLOCK * spare - 4, 0)
-    leading, left = second & (group > TIED), np.log(seconds / 20)
-    hopeful = second & np.isin(group, [2, 3])
+    lead, left = GROUP_LEAD[group], np.log(seconds / 20)
+    leading, hopeful = second & (lead > 0), second & (lead < 0) & (lead >= -8)
     role = np.concatenate(
-        [~second, leading, second & (group == TIED), hopeful, second & (group < 2)], axis=-1
+        [~second, leading, second & (lead == 0), hopeful, second & (lead < -8)], axis=-1
     )
     about = np.concatenate(
         [np.ones_like(left), left, in_range, short_by > 0, short_by > 20], axis=-1
@@ -181,7 +188,7 @@ def kneel_outs(counts: Counts) -> SmoothRows:
         table.shape[:-1],
         (1.2, cross(role, about)),
         (0.5, ~second * steps(seconds[..., 0], 20)),
-        (0.3, cross(role[..., :2], steps(group[..., 0], TIED))),
+        (0.3, cross(role[..., :2], steps(lead[..., 0], 0))),
     )
     kneel = np.where(
         leading, np.where(short_by == 0, 3, -2 - short_by / 8), -1 - seconds / 15 - 4 * in_range
@@ -199,42 +206,47 @@ def context_features() -> np.ndarray:
         (0.15, _each_stage(1)[..., :-1]),
         (0.08, _each_stage(2)),
         (0.07, cross(periods, _LEAD)),
-        (0.25, cross(_within(2, 12, 40, 120, 300), _LEAD[:, TIED - 1 : TIED + 1])),
+        (0.25, cross(_within(2, 12, 40, 120, 300), _NEEDS[:, 1:])),
     )
 
 
 def durations(counts: Counts, clock: int) -> SmoothRows:
     """Fit how many slices a play takes, by stage and lead, for one of `contexts.CLOCKS`."""
-    seconds = (30, 30, 5, 9)[clock]
+    seconds = 30 if clock < contexts.STOPPED else 9 if clock == contexts.CHANGE else 5
     periods = np.concatenate([_within(1, 120, 1800), _within(2, 40, 120, 300, 900, 1800)], axis=-1)
     features = stack_features(
         _BY_LEAD,
         (2.0, (contexts.STAGE_STEP[:, None, None] == [4, 6, 12, 20])),
         (0.6, _each_stage(1)),
         (0.5, _each_stage(2)),
-        (0.6, cross(periods[..., 2:], _CHASING)),
-        (0.2, cross(periods[..., :2], _CHASING)),
+        (0.6, cross(periods[..., 2:], _NEEDS)),
+        (0.2, cross(periods[..., :2], _NEEDS)),
     )
     possible, offset = _lags(seconds)
+    if clock not in (0, contexts.STOPPED, contexts.CHANGE):
+        offset[:, contexts.EXPIRES] -= _IN_RANGE_CARE
     return SmoothRows.fit(counts["durations"][clock], features, possible[:, None], offset[:, None])
 
 
 def late_durations(counts: Counts) -> SmoothRows:
-    """Fit how long plays in bounds take late in the game, and who stops the clock with a timeout."""
+    """Fit how long plays in bounds take late in the game, and who then calls a timeout."""
     table = counts["late_durations"][IS_LATE]
-    stage, group, in_range, has = np.indices(table.shape[:-1])
-    seconds = STAGE_BEGINS[IS_LATE][stage]
-    role = np.stack([group < TIED, group == TIED, group > TIED], axis=-1)
-    about = np.stack([in_range, has // 2, has % 2, np.log(seconds / 100), seconds > 120], axis=-1)
+    stage, group, zone, has = np.indices(table.shape[:-1])
+    seconds, lead = STAGE_BEGINS[IS_LATE][stage], GROUP_LEAD[group]
+    waiting = _KICK_WINS[group] & (zone == 2)
+    role = np.stack([(lead < 0) & ~waiting, (lead == 0) & ~waiting, (lead > 0) | waiting], axis=-1)
+    about = np.stack([zone > 0, has // 2, has % 2, np.log(seconds / 100), seconds > 120], axis=-1)
     features = stack_features(
         table.shape[:-1],
         (1.5, role),
         (0.6, cross(role, about)),
+        (1.0, waiting[..., None] * np.stack([zone > 0, seconds <= 40], axis=-1)),
         (0.5, steps(seconds, 100)),
-        (0.6, steps(group, TIED, [1, 2, 3, 6, 7, 8])),
+        (0.6, steps(lead, 0, [-16, -8, -3, 4, 9, 17])),
     )
     possible, offset = (each[IS_LATE][stage] for each in _lags(30))
     possible[..., contexts.OWN_TIMEOUT], possible[..., contexts.OTHER_TIMEOUT] = has // 2, has % 2
+    offset[..., contexts.EXPIRES] -= _IN_RANGE_CARE * zone * (lead >= -3) * (lead <= 0)
     return SmoothRows.fit(table, features, possible, offset)
 
 

@@ -10,14 +10,12 @@ import pandas as pd
 
 from bayessport.football.contexts import HALF, QUARTER
 from bayessport.football.situations import OPENING, situations
-from bayessport.football.states import OVERTIME, PHASES, States, turn_and_clock
+from bayessport.football.states import OVERTIME, PHASES, UNKNOWN_LEAD, States, turn_and_clock
 from bayessport.readers.states import bounded, coded, distinct_games, read_states, team_columns
 from bayessport.readers.table import Source, Table
 
 
-class Spot(TypedDict, total=False):
-    """The keywords that expected points depend on. See `FootballModel.expected_points`."""
-
+class _Ball(TypedDict, total=False):
     down: int | None
     distance: int | None
     yards_to_goal: int | None
@@ -26,7 +24,13 @@ class Spot(TypedDict, total=False):
     phase: str | None
 
 
-class Situation(Spot, total=False):
+class Spot(_Ball, total=False):
+    """The keywords that expected points depend on. See `FootballModel.expected_points`."""
+
+    lead: int | None
+
+
+class Situation(_Ball, total=False):
     """The keywords that describe a game. See `FootballModel.win_probability`."""
 
     possession: str | None
@@ -72,8 +76,9 @@ def read_spots(source: Source | None, keywords: Mapping[str, Any]) -> Question:
     """Read states for expected points. With no clock, a whole half is left."""
     table = read_states(source, keywords, Spot.__annotations__, {"phase": "snap"}, _FIRST_SNAP)
     half, seconds = _read_clock(table)
-    unused = ["lead", "turn", "timeouts", "other_timeouts", "home_ball", "game"]
-    states = States.of(*_read_spot(table), half=half, seconds=seconds, **dict.fromkeys(unused, 0))
+    lead = bounded(table, "lead", -_MOST_SCORE, _MOST_SCORE) if table.find("lead") else UNKNOWN_LEAD
+    unused = dict.fromkeys(["turn", "timeouts", "other_timeouts", "home_ball", "game"], 0)
+    states = States.of(*_read_spot(table), half=half, seconds=seconds, lead=lead, **unused)
     return Question(table, states, pd.DataFrame())
 
 
@@ -90,7 +95,10 @@ def read_situations(source: Source | None, keywords: Mapping[str, Any], pregame:
     lead = np.where(home_ball, 1, -1) * (scores[0] - scores[1])
 
     games = pd.DataFrame(team_columns(table), index=table.frame.index)
-    games["home_receives"] = home_receives = _is_home(table, "second_half_receiver")
+    home_receives = _is_home(table, "second_half_receiver")
+    opening = (spot[0] == PHASES.index("kickoff")) & (half == 1) & (seconds == HALF) & (lead == 0)
+    home_receives = np.where(opening & np.isnan(home_receives), ~home_ball, home_receives)
+    games["home_receives"] = home_receives
     if table.find("spread"):
         games["spread"] = table.numbers("spread", required=True)
     season = np.full(len(table), CURRENT_SEASON)

@@ -1,7 +1,7 @@
 """The posterior of every probability in the chain, and single draws from it."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Self
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,22 +31,10 @@ class Rates:
     durations: np.ndarray
     late_durations: np.ndarray
 
-    @property
+    @cached_property
     def kinds(self) -> np.ndarray:
         """The probability of each kind of outcome at each spot, before any tilt."""
         return self.plays @ _IS_KIND
-
-    def pooled(self, snaps: np.ndarray) -> Self:
-        """Average over the lead, by the number of `snaps` in each stage and group."""
-        share = (snaps + 0.1) / (snaps + 0.1).sum(axis=1, keepdims=True)
-        names = [each.name for each in fields(self)]
-        tables = {name: getattr(self, name) for name in names[names.index("tilts") :]}
-        tables["tilts"] = np.exp(self.tilts)
-        means = {
-            name: np.einsum("sl,sl...->s...", share, table)[:, None]
-            for name, table in tables.items()
-        }
-        return replace(self, **means | {"tilts": np.log(means["tilts"])})
 
 
 class Posterior:
@@ -60,7 +48,7 @@ class Posterior:
         }
         self.clocks = [priors.durations(counts, clock) for clock in range(len(contexts.CLOCKS))]
         self.knows_timeouts = bool(counts["late_durations"].any())
-        self.attempts = counts["choices"][..., 0].reshape(-1, field.SPOTS)
+        self.attempts = counts["attempts"].reshape(-1, field.SPOTS)
         self.tilts = self._fit_tilts(counts["kinds"].reshape(len(self.attempts), -1))
 
     def _fit_tilts(self, seen: np.ndarray) -> Trend:
@@ -79,7 +67,7 @@ class Posterior:
         drawn = {name: table.probabilities(rng) for name, table in self.tables.items()}
         durations = np.stack([clock.probabilities(rng) for clock in self.clocks], axis=2)
         durations[~contexts.IS_FINE] = durations[~contexts.IS_FINE, :, :1]
-        late = np.repeat(durations[:, :, :2, None], 4, axis=3)
+        late = np.repeat(durations[:, :, : contexts.STOPPED, None], 4, axis=3)
         if self.knows_timeouts:
             late[contexts.IS_LATE] = drawn["late_durations"]
         return Rates(

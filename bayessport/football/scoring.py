@@ -1,38 +1,27 @@
-"""Expected points for one draw: the chance of each way that a drive, or the wait for a score, ends.
+"""Expected points for one draw, and the chance of each way that the wait for points ends.
 
-Those ways take the place of situations, and are solved side by side.
+The lead does not change before a score, except in sign. So a situation is a group of the lead
+and a measure: a way's chance, or the points.
 """
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
 from bayessport.football import contexts, field, outcomes
+from bayessport.football.contexts import LEADS
 from bayessport.football.network import PROBABILITY, Conditions, Draft, count_down, probabilities
-from bayessport.football.nodes import HANDOVER, SCORE, SNAP, TRY_BY
+from bayessport.football.nodes import HANDOVER, READABLE, SCORE, SNAP, TRY_BY
 from bayessport.football.rates import Rates
-from bayessport.football.ways import WAYS
+from bayessport.football.ways import WAYS, Measure
 from bayessport.markov.clock import ONE, Countdown
 
-_SOLVED = [(until, way) for until, ways in WAYS.items() for way in ways]
-# A try is no way for anything to end, so its points have a place of their own, the last.
-_WIDTH = len(_SOLVED) + 1
-_ENDS_IN = {
-    "touchdown": [("next_score", "touchdown"), ("drive_end", "touchdown")],
-    "field_goal": [("next_score", "field_goal"), ("drive_end", "field_goal")],
-    "safety": [("next_score", "opponent_safety"), ("drive_end", "safety")],
-    "return_touchdown": [("next_score", "opponent_touchdown"), ("drive_end", "defensive_score")],
-    "forced_safety": [("next_score", "safety")],
+# The way that each score is, for the team that snapped the ball.
+_WAY_OF_SCORE = {
+    "next_score": ("touchdown", "field_goal", "opponent_safety", "opponent_touchdown", "safety"),
+    "drive_end": ("touchdown", "field_goal", "safety", "defensive_score", None),
 }
-_STAY = np.arange(_WIDTH)
-_SWAP = np.append(np.roll(_STAY[:6], 3), _STAY[6:])
-# From the solved chances to `ways.MEASURES`.
-_MEASURE = np.block(
-    [
-        [np.eye(len(_SOLVED)), np.zeros((len(_SOLVED), 1))],
-        *[[np.array([WAYS[u][way] * (u == until) for u, way in _SOLVED] + [1])] for until in WAYS],
-    ]
-)
 
 
 class _Rules:
@@ -41,56 +30,63 @@ class _Rules:
     def __init__(self) -> None:
         self.draft = draft = Draft()
         builder = draft.builder
-        self._ends, self._carries_on = builder.gates(len(SCORE)), builder.gates()
-        self._kickoff_types, self._no_kickoff = builder.gates(3), builder.gates()
-        self._try = builder.gates()
-        draft.add_kickoffs(self._no_kickoff, self._kickoff_types)
+        self.payoffs, self.carries_on, self.tries = (builder.gates(n) for n in (len(SCORE), 1, 1))
+        self.kickoff_types = builder.gates(3)
+        draft.add_kickoffs(builder.gates(), self.kickoff_types)
         starts = SNAP[field.first_down(np.arange(len(HANDOVER)))]
-        builder.add(HANDOVER, starts, gate=self._carries_on, move=1)
-        builder.add(list(SCORE.values()), ONE, gate=self._ends)
+        builder.add(HANDOVER, starts, gate=self.carries_on, move=1)
+        builder.add(list(SCORE.values()), ONE, gate=self.payoffs)
         points = [[1, 0, -2], [2, 0, -2]]
-        builder.add(TRY_BY[:, None], ONE, points, probability=PROBABILITY["tries"], gate=self._try)
+        builder.add(TRY_BY[:, None], ONE, points, probability=PROBABILITY["tries"], gate=self.tries)
         self.network = builder.build()
-
-    def start(self) -> Countdown:
-        """Return a countdown whose lasting gates are set."""
-        countdown = Countdown(self.network, np.array([_STAY, _SWAP]))
-        for gate, score in zip(self._ends, SCORE, strict=True):
-            countdown.gates[gate, [_SOLVED.index(way) for way in _ENDS_IN[score]]] = 1
-        countdown.gates[self._carries_on, : len(WAYS["next_score"])] = 1
-        countdown.gates[self._try, -1] = 1
-        return countdown
-
-    def fill(self, gates: np.ndarray, rates: Rates, stage: int, expired: bool) -> None:
-        """Set the gates that change from stage to stage."""
-        given = Conditions(
-            group=np.zeros(1, dtype=int),
-            stage=np.array([stage]),
-            lean=np.zeros((1, len(outcomes.KINDS))),
-            timeouts=None,
-            over=np.array([expired]),
-            final=np.zeros(1),
-        )
-        self.draft.fill(gates, rates, stage, given)
-        gates[self._kickoff_types[:2]] = not expired
 
 
 _rules = cache(_Rules)
 
 
-def solve_points(rates: Rates, keep: dict[int, np.ndarray]) -> np.ndarray:
-    """Return (kept slices of both halves, nodes, measures), for rates pooled over the lead."""
-    rules = _rules()
-    weights, countdown = rules.network.weights(probabilities(rates)), rules.start()
-    solved = []
-    for half, stops in keep.items():
-        countdown.restart()
-        slices = count_down(
-            countdown,
-            weights,
-            half == contexts.STAGE_HALF,
-            lambda stage, expired: rules.fill(countdown.gates, rates, stage, expired),
-            stops,
-        )
-        solved += [values for _, values in slices]
-    return np.array(solved) @ _MEASURE.T
+class PointsSolver:
+    """One thread's working arrays for some measures, which serve draw after draw."""
+
+    def __init__(self, measures: Sequence[Measure]) -> None:
+        self._rules = rules = _rules()
+        self._group, column = np.indices((LEADS, len(measures))).reshape(2, -1)
+        mirrored = np.array([measures.index(_mirrored(each)) for each in measures])
+        handed_over = (LEADS - 1 - self._group) * len(measures) + mirrored[column]
+        self._countdown = Countdown(rules.network, np.array([np.arange(len(column)), handed_over]))
+        for at, (until, way) in enumerate(measures):
+            gates = self._countdown.gates[:, at :: len(measures)]
+            worth = WAYS[until] if way == "points" else {way: 1}
+            gates[rules.payoffs] = [[worth.get(each or "", 0)] for each in _WAY_OF_SCORE[until]]
+            gates[rules.carries_on] = (until == "next_score") * (-1 if way == "points" else 1)
+            gates[rules.tries] = way == "points"
+
+    def solve(self, rates: Rates, keep: dict[int, np.ndarray]) -> np.ndarray:
+        """Return (kept slices of both halves, nodes, groups of the lead, measures)."""
+        rules, countdown, width = self._rules, self._countdown, len(self._group)
+
+        def set_gates(stage: int, expired: bool) -> None:
+            given = Conditions(
+                group=self._group,
+                stage=np.full(width, stage),
+                lean=np.zeros((width, len(outcomes.KINDS))),
+                timeouts=None,
+                over=np.full(width, expired),
+                final=np.zeros(width),
+            )
+            rules.draft.fill(countdown.gates, rates, stage, given)
+            countdown.gates[rules.kickoff_types[:2]] = not expired
+
+        weights, solved = rules.network.weights(probabilities(rates)), []
+        for half, stops in keep.items():
+            countdown.restart()
+            slices = count_down(countdown, weights, half == contexts.STAGE_HALF, set_gates, stops)
+            solved += [values[:READABLE] for _, values in slices]
+        return np.array(solved).reshape(len(solved), READABLE, LEADS, -1)
+
+
+def _mirrored(measure: Measure) -> Measure:
+    """Return the measure as the other team names it."""
+    until, way = measure
+    if until == "drive_end" or way == "points":
+        return measure
+    return until, way.removeprefix("opponent_") if "opponent" in way else f"opponent_{way}"

@@ -16,6 +16,8 @@ from bayessport.football.situations import (
 OVERTIME = 3
 # In the first half, the turn where it is not known who receives the second half's kickoff.
 UNKNOWN_TURN = -1
+# Asks for expected points averaged over the leads that teams usually have.
+UNKNOWN_LEAD = 10_000
 # The node of each phase of play but the snap.
 PHASE_NODES = dict(
     zip(

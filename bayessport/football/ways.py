@@ -6,6 +6,8 @@ A touchdown counts 7, as in nflfastR. Whatever is left of the probability is no 
 from typing import Literal
 
 type Until = Literal["next_score", "drive_end"]
+# The chance of one way, or else "points".
+type Measure = tuple[Until, str]
 
 WAYS: dict[Until, dict[str, int]] = {
     "next_score": {
@@ -18,8 +20,5 @@ WAYS: dict[Until, dict[str, int]] = {
     },
     "drive_end": {"touchdown": 7, "field_goal": 3, "safety": -2, "defensive_score": -7},
 }
-# What a solution holds: the chance of each way, and then the expected points.
-MEASURES = [
-    *[(until, way) for until, ways in WAYS.items() for way in ways],
-    *[(until, "points") for until in WAYS],
-]
+POINTS: list[Measure] = [(until, "points") for until in WAYS]
+MEASURES: list[Measure] = [*[(until, way) for until in WAYS for way in WAYS[until]], *POINTS]

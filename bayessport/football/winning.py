@@ -4,8 +4,8 @@ Values are ``P(win) - P(loss)`` for the team with the ball, so a change of posse
 of sign, and a tie is worth 0.
 """
 
+import dataclasses
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -36,9 +36,9 @@ _OVERTIME_SECONDS = 600
 _WORTH = np.array(list(outcomes.KINDS.values()))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Matchups:
-    """Pairs of teams that are solved side by side.
+    """Pairs of teams that are solved side by side. By default, one even pair.
 
     Attributes
     ----------
@@ -48,11 +48,8 @@ class Matchups:
         The tilt toward the team with the ball, (matchups, stages, groups of the lead).
     """
 
-    opposite: np.ndarray
-    lean: np.ndarray
-
-
-EVEN = Matchups(np.array([0]), np.zeros((1, contexts.STAGES, contexts.LEADS)))
+    opposite: np.ndarray = dataclasses.field(default_factory=lambda: np.array([0]))
+    lean: np.ndarray | float = 0.0
 
 
 class _Rules:
@@ -114,8 +111,11 @@ def moves(period: Period, matchups: Matchups) -> np.ndarray:
 class GameSolver:
     """One thread's working arrays, which serve draw after draw."""
 
-    def __init__(self, matchups: Matchups = EVEN, countdown: type[Countdown] = Countdown) -> None:
+    def __init__(self, matchups: Matchups, countdown: type[Countdown] = Countdown) -> None:
         self._matchups, self.matchups, self._rules = matchups, len(matchups.opposite), rules()
+        self._lean = np.broadcast_to(
+            matchups.lean, (self.matchups, contexts.STAGES, contexts.LEADS)
+        )
         self._situations = {each: situations(each, len(matchups.opposite)) for each in PERIODS}
         self._countdowns = {
             each: countdown(self._rules.network, moves(each, matchups)) for each in PERIODS
@@ -189,7 +189,7 @@ class GameSolver:
         return Conditions(
             group=group,
             stage=acts_as,
-            lean=self._matchups.lean[each.matchup, acts_as, group][:, None] * _WORTH,
+            lean=self._lean[each.matchup, acts_as, group][:, None] * _WORTH,
             timeouts=(each.timeouts, each.other_timeouts) if period == "late" else None,
             over=each.decided | expired,
             final=final,

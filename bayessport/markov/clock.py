@@ -18,11 +18,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from bayessport.markov.lanes import LANES, fill, kernel, lane_array, load, store
+from bayessport.markov.lanes import fill, kernel, lane_array, load, store
 
 # The node that is always 1, the gate that is always 1, and the move that changes nothing.
 ONE = OPEN = STAY = 0
 EXPIRED = -1
+
+# Single precision halves the memory traffic, which is what limits the kernel.
+_NUMBER = np.float32
+_BLOCK = lane_array(1, _NUMBER).shape[1]
+# Smaller factors are taken as 0: their products would be subnormal numbers, which are slow.
+_NEGLIGIBLE = 1e-9
 
 
 class Terms(NamedTuple):
@@ -52,7 +58,8 @@ class Network:
 
     def weights(self, probabilities: np.ndarray) -> np.ndarray:
         """Return each edge's weight in one draw."""
-        return self.shares @ np.append(probabilities, 1.0)
+        weights = self.shares @ np.append(probabilities, 1.0)
+        return np.where(np.abs(weights) > _NEGLIGIBLE, weights, 0).astype(_NUMBER)
 
 
 class NetworkBuilder:
@@ -145,7 +152,7 @@ class Countdown:
     ...     countdown.gates[running] = is_running
     ...     countdown.advance(network.weights([0.25]), slices)
     >>> countdown.values()[1]
-    array([2.])
+    array([2.], dtype=float32)
     """
 
     def __init__(self, network: Network, moves: np.ndarray) -> None:
@@ -156,16 +163,16 @@ class Countdown:
         ):
             raise ValueError("Every move must lead from each situation to another.")
         self.network, self.slice = network, 0
-        self.gates = np.zeros((network.gates, situations))
+        self.gates = np.zeros((network.gates, situations), _NUMBER)
         self.gates[OPEN] = 1
         # A block of situations holds its nodes, then slice 0, then a ring of the latest slices.
-        blocks = -(-situations // LANES)
+        blocks = -(-situations // _BLOCK)
         rows = network.nodes + (max(1, network.terms.lag.max()) + 1) * network.remembered
-        self._values = lane_array(blocks * rows).reshape(blocks, rows, LANES)
+        self._values = lane_array(blocks * rows, _NUMBER).reshape(blocks, rows, _BLOCK)
         self._values[:, ONE] = 1
-        self._gates = lane_array(blocks * network.gates).reshape(blocks, -1, LANES)
-        padded = np.pad(moves, [(0, 0), (0, -situations % LANES)]).astype(np.int64)
-        self._moves = padded // LANES * rows * LANES + padded % LANES
+        self._gates = lane_array(blocks * network.gates, _NUMBER).reshape(blocks, -1, _BLOCK)
+        padded = np.pad(moves, [(0, 0), (0, -situations % _BLOCK)]).astype(np.int64)
+        self._moves = padded // _BLOCK * rows * _BLOCK + padded % _BLOCK
 
     def restart(self) -> None:
         """Go back to the clock at zero."""
@@ -173,8 +180,8 @@ class Countdown:
 
     def resume(self, later: Self, situations: np.ndarray) -> None:
         """Carry on from `later`, where our situations are its `situations`."""
-        padded = np.pad(situations, (0, -len(situations) % LANES)).reshape(-1, LANES)
-        history = later._values[padded // LANES, self.network.nodes :, padded % LANES]
+        padded = np.pad(situations, (0, -len(situations) % _BLOCK)).reshape(-1, _BLOCK)
+        history = later._values[padded // _BLOCK, self.network.nodes :, padded % _BLOCK]
         self.slice, self._values[:, self.network.nodes :] = later.slice, history.swapaxes(1, 2)
 
     def advance(self, weights: np.ndarray, slices: int) -> None:
@@ -199,8 +206,9 @@ def _gather_gates(gates: np.ndarray, by_block: np.ndarray, terms: Terms) -> np.n
     is_open = np.zeros(len(gates), dtype=np.bool_)
     for gate in range(len(gates)):
         for at in range(gates.shape[1]):
-            by_block[at // LANES, gate, at % LANES] = gates[gate, at]
-            is_open[gate] |= gates[gate, at] != 0
+            counts = abs(gates[gate, at]) > _NEGLIGIBLE
+            by_block[at // _BLOCK, gate, at % _BLOCK] = gates[gate, at] if counts else 0
+            is_open[gate] |= counts
     live, count = np.empty(len(terms.target), dtype=np.uint32), 0
     for term in range(len(live)):
         if is_open[terms.gate[term]] or term == 0 or terms.target[term] != terms.target[term - 1]:
@@ -222,7 +230,7 @@ def _advance(
     nodes, remembered, first, stop = sizes
     blocks, rows, _ = by_block.shape
     ring = (rows - nodes) // remembered - 1
-    values = by_block.reshape(-1, LANES)
+    values = by_block.reshape(-1, _BLOCK)
     # The first row of the slice that each lag reads, from EXPIRED on.
     bases = np.zeros(ring + 2, dtype=np.int64)
     sweep_start = np.zeros(terms.sweep[-1] + 2, dtype=np.int64)
@@ -255,21 +263,21 @@ def _sum_terms(
 ) -> None:
     """Sum terms into one block's nodes. Unsigned indices spare numba a test for negative ones."""
     _, target, gate, lag, move, edge_start, source = terms
-    values, flat, moved = by_block[block], by_block.reshape(-1), np.empty((1, LANES))
-    node, total = -1, fill(0.0)
+    values, flat, moved = by_block[block], by_block.reshape(-1), np.empty((1, _BLOCK), _NUMBER)
+    node, total = -1, fill(_NUMBER(0))
     for at in range(len(chosen)):
         term = chosen[at]
         if target[term] != node:
-            node, total = target[term], fill(0.0)
-        base, part = bases[np.uint64(lag[term] + 1)], fill(0.0)
+            node, total = target[term], fill(_NUMBER(0))
+        base, part = bases[np.uint64(lag[term] + 1)], fill(_NUMBER(0))
         edge, last = np.uint64(edge_start[term]), np.uint64(edge_start[np.uint64(term + 1)])
         while edge < last:
             if move[term] == STAY:
                 part += weights[edge] * load(values, base + source[edge])
             else:
-                for lane in range(LANES):
-                    to = moves[np.uint64(move[term]), np.uint64(block * LANES + lane)]
-                    moved[0, lane] = flat[np.uint64((base + source[edge]) * LANES + to)]
+                for lane in range(_BLOCK):
+                    to = moves[np.uint64(move[term]), np.uint64(block * _BLOCK + lane)]
+                    moved[0, lane] = flat[np.uint64((base + source[edge]) * _BLOCK + to)]
                 part += weights[edge] * load(moved, 0)
             edge += np.uint64(1)
         total += part * load(gates, gate[term])
