@@ -1,4 +1,4 @@
-"""The examples in the README, the manual and the model cards run, and their links lead somewhere."""
+"""The examples in the README, the manual and the model cards run, and their links work."""
 
 import re
 import runpy

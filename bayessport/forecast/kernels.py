@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayessport.core.compiled import kernel
 from bayessport.forecast.noise import Pools
-from bayessport.markov.lanes import kernel
 
 # A sort key holds, from its highest bits: points behind, margin behind, a lot, and the team.
 POINTS_BITS, MARGIN_BITS, LOT_BITS, TEAM_BITS = 19, 19, 14, 11

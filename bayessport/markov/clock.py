@@ -18,7 +18,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from bayessport.markov.lanes import fill, kernel, lane_array, load, store
+from bayessport.core.compiled import kernel
+from bayessport.markov.lanes import fill, lane_array, load, store
 
 # The node that is always 1, the gate that is always 1, and the move that changes nothing.
 ONE = OPEN = STAY = 0

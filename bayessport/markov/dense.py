@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayessport.core.compiled import kernel
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.limits import require_memory
 from bayessport.core.summary import blocks
-from bayessport.markov.lanes import LANES, kernel
+from bayessport.markov.lanes import LANES
 from bayessport.markov.rows import Rows
 from bayessport.markov.solver import TOLERANCE, in_threads, solve
 from bayessport.markov.structure import Structure

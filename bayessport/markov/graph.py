@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayessport.markov.lanes import kernel
+from bayessport.core.compiled import kernel
 
 
 @kernel

@@ -6,7 +6,8 @@ Components must be taken in order, so that whatever a component leads to is alre
 
 import numpy as np
 
-from bayessport.markov.lanes import LANES, fill, greatest, kernel, least, load, store
+from bayessport.core.compiled import kernel
+from bayessport.markov.lanes import LANES, fill, greatest, least, load, store
 from bayessport.markov.plan import Plan
 
 # Each sweep keeps a little of the last, so that no periodic chain makes the bounds oscillate.

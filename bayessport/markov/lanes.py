@@ -10,7 +10,6 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -48,15 +47,6 @@ _OF_OPERANDS = {
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Lanes) -> None:
         super().__init__(manager, kind, kind.vector)
-
-
-def kernel(function: Callable[..., Any]) -> Any:
-    """Compile `function` on first use, free of the GIL, and cached if anywhere is writable."""
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # numba found no folder for its cache.
-        return numba.njit(**options)(function)
 
 
 def lane_array(length: int, dtype: Any = np.float64) -> np.ndarray:

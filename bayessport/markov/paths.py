@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from bayessport.core.compiled import kernel
 from bayessport.core.errors import InputError
 from bayessport.core.seeds import generator
-from bayessport.markov.lanes import LANES, kernel
+from bayessport.markov.lanes import LANES
 from bayessport.markov.posterior import RowDraws
 from bayessport.markov.solver import draw_blocks
 from bayessport.markov.structure import Structure

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayessport.core.compiled import kernel
 from bayessport.core.limits import require_memory, require_within
-from bayessport.markov.lanes import LANES, fill, kernel, lane_array, load, store
+from bayessport.markov.lanes import LANES, fill, lane_array, load, store
 from bayessport.markov.posterior import RowDraws
 from bayessport.markov.solver import draw_blocks, in_threads, solve
 from bayessport.markov.structure import Structure

@@ -15,32 +15,29 @@ from bayessport.core.errors import InputError
 from bayessport.readers.headers import ROWS_SEARCHED, Header, Wanted
 
 _SEPARATORS = ",;\t|"
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+# Short files cannot tell one 8-bit code page from another, so only one is listed.
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _END = "\x00end"
 _BATCH_ROWS = 20_000
 
 
 def as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
     """Return text as UTF-8, with no byte-order mark."""
-    try:
-        if encoding is not None:
-            content = content.decode(encoding).encode()
-        elif b"\x00" in content[:4096] or not (content.isascii() or _is_utf8(content)):
-            from charset_normalizer import from_bytes
+    if encoding is None and _is_utf8(content):
+        return content.removeprefix(codecs.BOM_UTF8)
 
-            # Short files cannot tell one 8-bit code page from another, so only one is tried.
-            tried = _WIDE_ENCODINGS if b"\x00" in content[:4096] else ["cp1252"]
-            found = from_bytes(content, cp_isolation=tried, threshold=1).best()
-            mixed = tried == ["cp1252"] and not content.decode(errors="ignore").isascii()
-            content = b"\x00" if found is None or mixed else str(found).encode()
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"{name} cannot be read as {encoding}: {error}.") from None
-    if b"\x00" in content[:4096]:
+    from charset_normalizer import from_bytes
+
+    found = from_bytes(
+        content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1
+    ).best()
+    if found is None or "\x00" in str(found):
         raise InputError(
-            f"{name} is not CSV, Parquet, Excel (.xlsx) or JSON, or its encoding is unusual or "
-            "mixed. Save it as UTF-8 CSV, or name the encoding with encoding= (--encoding)."
+            f"{name} is not Parquet, Excel (.xlsx), or text in "
+            f"{encoding or 'UTF-8, UTF-16 or Windows-1252'}. Save it as UTF-8 CSV, or name its "
+            "encoding with encoding= (--encoding)."
         )
-    return content.removeprefix(codecs.BOM_UTF8)
+    return str(found).encode()
 
 
 def _is_utf8(content: bytes) -> bool:
@@ -48,7 +45,7 @@ def _is_utf8(content: bytes) -> bool:
         pa.array([content], pa.large_binary()).cast(pa.large_string())
     except pa.ArrowInvalid:
         return False
-    return True
+    return b"\x00" not in content[:4096]
 
 
 def read_delimited(name: str, content: bytes, wanted: Wanted) -> tuple[pd.DataFrame, str]:

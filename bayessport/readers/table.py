@@ -279,7 +279,8 @@ def _is_caption(row: list[str], known: set[str]) -> bool:
         return True
     if len(set(filled)) != 1 or filled[0].casefold() in known or len(row) < 3:
         return False
-    return len(filled) == 1 or len(filled) >= _LEAST_COPIES
+    # A lone code, such as KC, is more likely the start of a row than a heading.
+    return len(filled[0]) > 2 and (len(filled) == 1 or len(filled) >= _LEAST_COPIES)
 
 
 def iter_tables(

@@ -1,15 +1,18 @@
 """Reading a user's own chain: a log of moves from state to state, or counts of them."""
 
 import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bayessport.core.errors import InputError
+from bayessport.core.errors import InputError, name_some
+from bayessport.core.notes import note
 from bayessport.readers.cells import cell_text
 from bayessport.readers.table import Sources, Table, iter_tables
+from bayessport.readers.tidy import omissions
 
 _SPELLINGS = {
     "state": ("state", "from", "from_state", "current_state"),
@@ -21,6 +24,7 @@ _SPELLINGS = {
 }
 _KNOWN = [spelling for spellings in _SPELLINGS.values() for spelling in spellings]
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_WORD = re.compile(r"[^\W\d_]{3}")
 _LARGEST = 1e100
 
 
@@ -105,6 +109,9 @@ def _tidy(table: Table) -> Table:
         if table.frame[column].dtype == object:
             plain = pd.Series(list(map(plain_label, table.frame[column])), dtype=object).to_numpy()
             table = replace(table, frame=table.frame.assign(**{column: plain}))
+    table = table.without_captions(*_ends(table))
+    if left_out := omissions(table.left_out):
+        note(f"Read {table.name}. {left_out[0]}")
     return table
 
 
@@ -118,11 +125,32 @@ def _states(tables: list[Table]) -> tuple[list[Any], np.ndarray, np.ndarray]:
             labels |= zip(names, _labels(table, column, codes, names), strict=True)
     if not any(table.from_frame for table in tables) and all(map(_INTEGER.fullmatch, labels)):
         labels = {name: int(name) for name in labels}
-    ordered = sorted(labels, key=lambda name: _sorting_key(labels[name]))
+    respelled = _respelled(columns)
+    ordered = sorted(labels.keys() - respelled, key=lambda name: (_sorting_key(labels[name]), name))
     position = {name: at for at, name in enumerate(ordered)}
+    position |= {name: position[usual] for name, usual in respelled.items()}
     coded = [np.array([position[name] for name in names], int)[codes] for codes, names in columns]
     states = [labels[name] for name in ordered]
     return states, np.concatenate(coded[::2]), np.concatenate(coded[1::2])
+
+
+def _respelled(columns: list[tuple[np.ndarray, list[str]]]) -> dict[str, str]:
+    """Map words that differ only in capitals to their commonest form. Codes such as Bb stay."""
+    forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for codes, names in columns:
+        for name, uses in zip(names, np.bincount(codes).tolist(), strict=True):
+            cases = (name.lower(), name.upper(), name.title(), name.capitalize())
+            if name in cases and _WORD.search(name):
+                forms[name.casefold()][name] += uses
+    respelled = {
+        name: usual
+        for uses in forms.values()
+        for name in uses
+        if name != (usual := max(uses, key=uses.__getitem__))
+    }
+    if respelled:
+        note(f"Merged with a state that differs only in capitals: {name_some(respelled)}.")
+    return respelled
 
 
 def _labels(table: Table, column: str, codes: np.ndarray, names: list[str]) -> list[Any]:

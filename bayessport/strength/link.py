@@ -11,8 +11,8 @@ from typing import Self
 
 import numpy as np
 
+from bayessport.core.compiled import kernel
 from bayessport.core.limits import require_memory
-from bayessport.markov.lanes import kernel
 
 # Log-odds at which single precision rounds to certainty.
 _CERTAIN = 17.0

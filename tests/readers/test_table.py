@@ -211,8 +211,7 @@ def test_urls(tmp_path, monkeypatch):
     [
         (SAVED["gzip"][:-9], "damaged"),
         (SAVED["Parquet"][:-9], "damaged Parquet"),
-        (bytes(range(256)), "is not CSV"),
-        ("a,b\nKöln,1\n".encode() + "Köln,2".encode("cp1252"), "unusual or mixed"),
+        (bytes(range(256)), "is not Parquet, Excel"),
         ('{"a": 1}\n{"a": ', "row 2: not JSON"),
     ],
 )

@@ -59,3 +59,11 @@ def test_counts_straight_from_pandas():
 def test_bad_tables_are_refused(text, message):
     with pytest.raises(InputError, match=message):
         read_transitions(io.StringIO(text))
+
+
+def test_capitals_and_totals_change_nothing(tmp_path):
+    rows = ["state,next_state,count", "Deuce,hold,3", "deuce,Bb,2", "Bb,BB,1", "BB,deuce,1"]
+    (tmp_path / "moves.csv").write_text("\n".join([*rows, "Total,,7"]))
+    moves = read_transitions(tmp_path / "moves.csv")
+    assert moves.states == ["BB", "Bb", "deuce", "hold"]
+    assert (list(moves.state), moves.count.sum()) == ([2, 2, 1, 0], 7)
