@@ -25,16 +25,15 @@ class Plays:
     table : Table
         The user's rows, one for each play.
     games : DataFrame
-        ``game_id, date, home, away, home_bats_first``, and where the layout
-        tells, ``game_number`` (0, or 1 and 2 in a doubleheader), ``postseason`` and ``finished``.
+        ``game_id, date, home, away, home_bats_first``, and where the layout tells,
+        ``game_number`` (0, or 1 and 2 in a doubleheader), ``postseason`` and ``finished``.
     events : DataFrame
-        Game by game, in playing order.
-        ``row`` and ``game`` are positions in `table` and `games`. Before the
-        play: ``inning, home_bats, outs, bases, home_score, away_score``. Its result: ``runs,
-        bases_after``, and ``outs_after``, which is `UNKNOWN` if the file does not show it.
+        Game by game, in playing order. ``row`` and ``game`` are positions in `table` and `games`.
+        Before the play: ``inning, home_bats, outs, bases, home_score, away_score``. Its result:
+        ``runs, bases_after``, and ``outs_after``, which is `UNKNOWN` if the file does not show it.
         Then ``event, batter, pitcher``; a steal or a wild pitch has no batter.
     last_game : int
-        The game whose last known play is the file's last row, and so may be cut off.
+        The game that stops on the file's last row, and so may be cut off; or `UNKNOWN`.
     """
 
     table: Table

@@ -1,10 +1,13 @@
+from dataclasses import asdict
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from bayessport.baseball.outcomes import outcomes
 from bayessport.baseball.posterior import Posterior
 from bayessport.baseball.rules import END_VALUES, ENDS, Rules, game_chain
-from bayessport.baseball.solving import GameSolver
+from bayessport.baseball.solving import GameSolver, Positions
 
 ALL_RULES = [Rules(), Rules(9, True), Rules(7, True, True)]
 
@@ -42,3 +45,13 @@ def test_sides_that_bat_alike_are_even(mlb, rules):
     alike = Posterior(drawn.rows, drawn.level, 0 * drawn.tilts, drawn.worth).mean()
     opening = GameSolver(alike, 1).solve(rules, np.array([rules.opening]), dtype=float)
     assert opening == pytest.approx(0.5, abs=1e-9)
+
+
+@pytest.mark.parametrize("edge", [-0.15, 0.0, 0.14])
+def test_interpolated_strength_is_close_to_a_chain_solved_at_that_tilt(mlb, edge):
+    solver, rules = GameSolver(mlb.posterior.mean(), 1), Rules()
+    exact = solver.solve(rules, home_edge=edge, dtype=float)[:, 0]
+    states = np.flatnonzero(game_chain(rules).state_row >= 0)
+    everywhere = Positions(pd.DataFrame([asdict(rules)]), np.zeros_like(states), states)
+    values, keys = solver.values(everywhere, pregame=exact[rules.opening])
+    assert np.abs(values(keys)[:, 0] - exact[states]).max() < 0.002
