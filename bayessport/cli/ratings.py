@@ -33,6 +33,10 @@ def rate(
     at: Annotated[
         str | None, Option(help="Show ratings over time as of this day.", metavar="DATE")
     ] = None,
+    hindsight: Annotated[bool, Option(help="With --at: let later games inform it.")] = True,
+    inactive: Annotated[
+        bool, Option("--inactive", help="Ratings over time: also list those who stopped playing.")
+    ] = False,
     save: Save = None,
     ci_prob: CiProb = 0.9,
     ci_kind: CiKind = "eti",
@@ -45,9 +49,10 @@ def rate(
     fit = model.fit(games)
     if save is not None:
         fit.save(save)
-    if at is not None and not (fit.is_dynamic and show == "ratings"):
+    when = {"at": at, "hindsight": hindsight, "inactive": inactive} if fit.is_dynamic else {}
+    if at is not None and not (when and show == "ratings"):
         raise InputError("--at needs ratings that vary over time. To stop at a day, use --until.")
-    table = _table(fit, show, top, {"ci_prob": ci_prob, "ci_kind": ci_kind}, at)
+    table = _table(fit, show, top, {"ci_prob": ci_prob, "ci_kind": ci_kind}, when)
     note(" ".join(fit.summary()))
     has_interval = "lower" in table.columns and show != "head-to-head"
     kind = "confidence" if fit.options.method == "mle" else "credible"
@@ -56,13 +61,13 @@ def rate(
 
 
 def _table(
-    fit: "RatingsFit", show: Shown, top: int, interval: dict[str, Any], at: str | None
+    fit: "RatingsFit", show: Shown, top: int, interval: dict[str, Any], when: dict[str, Any]
 ) -> "pd.DataFrame":
     import pandas as pd
 
     match show:
         case "ratings":
-            return fit.ratings(**interval if at is None else {"at": at, **interval})
+            return fit.ratings(**interval, **when)
         case "ranks":
             return fit.ranks(top, **interval)
         case "head-to-head":

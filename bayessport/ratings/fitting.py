@@ -165,8 +165,6 @@ def _varies_over_time(schedule: Schedule, options: Options, dynamic: bool | None
         "method='mle'": options.method == "mle",
         "prior='wide'": options.prior == "wide",
         "half_life": options.half_life is not None,
-        "likelihood='student_t'": options.likelihood == "student_t",
-        "home_advantage='team'": options.home_advantage == "team",
     }
     cause = next((name for name, used in static_only.items() if used), None)
     span = f"The games span {schedule.days / 365.25:.1f} years"

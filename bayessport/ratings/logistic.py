@@ -45,12 +45,14 @@ class Successes(Regression):
         self, vectors: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """Return the log-likelihood of each of (size, draws) vectors, and their tie widths."""
-        total = np.zeros(vectors.shape[1])
-        for rows, log_odds in self.values_by_block(vectors):
+
+        def surprise(log_odds: np.ndarray) -> np.ndarray:
             with np.errstate(over="ignore"):
                 inverse = np.exp(np.negative(log_odds, out=log_odds), out=log_odds)
             inverse += 1
-            total -= self.weight[rows] @ np.log(inverse, out=inverse)
+            return np.log(inverse, out=inverse)
+
+        total = -self.total(surprise, vectors)
         if not self.ties:
             return total, {}
         return total + self.ties * np.log(np.expm1(2 * vectors[-1])), {"tie_width": vectors[-1]}

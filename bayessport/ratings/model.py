@@ -27,11 +27,13 @@ def build_model(design: Design, pilot: Pilot, term: Callable[[], Any] | None = N
         edge = _edge(effects, design)
         if term is not None:
             edge = edge + term()
-        if design.options.outcome == "margin":
-            _margin_likelihood(edge, design)
-        else:
-            _win_likelihood(edge, design)
+        add_likelihood(edge, design)
     return model
+
+
+def add_likelihood(edge: Any, design: Design) -> None:
+    """Add the games' outcomes, and the scales of their noise, to the current model."""
+    (_margin_likelihood if design.options.outcome == "margin" else _win_likelihood)(edge, design)
 
 
 def reported_variables(design: Design) -> list[str]:

@@ -1,12 +1,14 @@
 """What the pilot and importance sampling need from a likelihood that is not Gaussian."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
+from bayessport.core.notes import quiet
 from bayessport.core.summary import blocks
+from bayessport.core.threads import in_threads
 
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 
@@ -53,14 +55,22 @@ class Regression:
             excess = max(excess, -2 * step[-1] / vector[-1])
         return vector + step / max(1.0, excess)
 
-    def values_by_block(self, vectors: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        """Yield some rows at a time, with their (rows, draws) values."""
+    def total(
+        self, function: Callable[[np.ndarray], np.ndarray], vectors: np.ndarray
+    ) -> np.ndarray:
+        """Return the weighted sum of `function`, which may overwrite (rows, draws) values."""
         # Single precision is several times faster, and its error is far below a weight's noise.
         single = np.ascontiguousarray(vectors, np.float32)
-        for rows in blocks(len(self.weight), vectors.shape[1], 2**19):
+
+        def part(rows: slice) -> np.ndarray:
             values = self.matrix[rows].astype(np.float32) @ single
             values += self.offset[rows, None].astype(np.float32)
-            yield rows, values
+            # Not a matrix product, whose own threads would fight with these.
+            return np.einsum("r,rd->d", self.weight[rows], function(values))
+
+        parts = list(blocks(len(self.weight), vectors.shape[1], 2**20))
+        with quiet():
+            return sum(in_threads(part, parts, "Weighing"), np.zeros(vectors.shape[1]))
 
 
 def averaged(

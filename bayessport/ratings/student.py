@@ -51,12 +51,8 @@ class Margins(Regression):
         grid = self._proposal(vectors)
         (log_sigma, log_excess), proposed = grid.draw(vectors.shape[1], rng)
         sigma, nu = self._scales(log_sigma, log_excess)
-        tails, inverse_width = np.zeros(len(nu)), (1 / (nu * sigma**2)).astype(np.float32)
-        for rows, misses in self.values_by_block(vectors):
-            misses *= misses
-            misses *= inverse_width
-            misses += 1
-            tails += self.weight[rows] @ np.log(misses, out=misses)
+        inverse_width = (1 / (nu * sigma**2)).astype(np.float32)
+        tails = self.total(lambda misses: np.log(1 + misses**2 * inverse_width), vectors)
         log_weights = (
             self._log_posterior(log_sigma, log_excess, tails) - proposed + grid.log_integral
         )
