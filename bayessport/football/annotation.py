@@ -138,7 +138,9 @@ def point_steps(log: PlayLog, solution: Solution, until: Until, use_score: bool)
     is_try = log["phase"] == "try"
     stops = (points != 0) | is_try | log["ends_half"] | ~log["followed"] | np.roll(is_try, -1)
     if until == "drive_end":
-        stops |= log.sign != np.roll(log.sign, -1)
+        punt = log["action"] == "punt"
+        stops |= punt | (log.sign != np.roll(log.sign, -1))
+        points = np.where(punt & (points > 0), 0, points)
     sign = log.sign.astype(np.float32)[:, None]
     values = _with_endings(
         lambda at: sign[at] * solution.points(states.take(at), until), len(before), [0]

@@ -21,7 +21,7 @@ from bayessport.football.solution import Solution
 from bayessport.football.states import States
 from bayessport.football.ways import MEASURES, WAYS, Until
 from bayessport.markov.choices import compare_choices
-from bayessport.markov.totals import totals_table
+from bayessport.markov.totals import label_totals, totals_table
 from bayessport.readers.table import Source, Sources
 
 if TYPE_CHECKING:
@@ -297,11 +297,8 @@ class FootballModel(Described, Saveable):
 
     def totals_draws(self, plays: Sources, by: str = "team", **options: Any) -> "xr.Dataset":
         """Return the draws of `totals`: ``epa`` and ``wpa``."""
-        import xarray as xr
-
         index, _, totals = self._credit(plays, by, **options)
-        axis = {str(index.name): index.to_numpy()}
-        return xr.Dataset({name: label_draws(each, axis) for name, each in totals.items()})
+        return label_totals(index, totals)
 
     def to_saved(self) -> "tuple[xr.DataTree, dict[str, Any]]":
         """Return the counts, which with the settings define the model, and the draws of `idata`."""

@@ -77,6 +77,8 @@ class Draft:
         self._kneel, self._play = builder.gates(2, 4), builder.gates(2, 4)
         self._fourth = builder.gates(len(FOURTH_DOWNS), 3)
         self._last_kick = builder.gates(2, len(YARD_KNOTS))
+        # Open wherever a punt that comes back to the kickers counts: not within one drive.
+        self.muffs = builder.gates()
         (self.final,) = builder.nodes(1)
         builder.add(self.final, ONE, gate=self._final)
         self._add_clock(timeout_moves)
@@ -131,7 +133,12 @@ class Draft:
         for name, node in SCORE.items():
             source[:, name == outcomes.FAMILY] = self._ending[node]
         share = share * outcomes.possible(distance, yards, punt=table == "punts")[..., None]
-        gate = self._tilt[_CLOSE.astype(int)][:, outcomes.KIND, None] if table == "plays" else OPEN
+        if table == "plays":
+            gate = self._tilt[_CLOSE.astype(int)][:, outcomes.KIND, None]
+        else:
+            gate = np.where(
+                np.isin(outcomes.FAMILY, ["first_down", "touchdown"]), self.muffs, OPEN
+            )[:, None]
         self.builder.add(
             nodes[:, None, None],
             source,

@@ -58,6 +58,7 @@ class PointsSolver:
             worth = WAYS[until] if way == "points" else {way: 1}
             gates[rules.payoffs] = [[worth.get(each or "", 0)] for each in _WAY_OF_SCORE[until]]
             gates[rules.carries_on] = (until == "next_score") * (-1 if way == "points" else 1)
+            gates[rules.draft.muffs] = until == "next_score"
             gates[rules.tries] = way == "points"
 
     def solve(self, rates: Rates, keep: dict[int, np.ndarray]) -> np.ndarray:

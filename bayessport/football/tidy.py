@@ -59,8 +59,7 @@ def _describe(plays: pd.DataFrame, team: pd.Series) -> pd.Series:
     names = {"kickoff": "receives the kickoff", "two_point": "two-point try"}
     what = text(action.replace(names).str.replace("_", " "))
     kick = action.isin(["field_goal", "extra_point", "two_point"])
-    same_half = plays["possession"].shift(-1) > plays["possession"]
-    on_downs = same_half & (plays["down"] == 4) & action.isin(["pass", "run", "kneel"])
+    handed_over = plays["possession"].shift(-1) > plays["possession"]
     results = {
         ", touchdown": points >= 6,
         ", returned for a touchdown": points <= -6,
@@ -68,8 +67,8 @@ def _describe(plays: pd.DataFrame, team: pd.Series) -> pd.Series:
         ", returned for two points": (plays["phase"] == "try") & (points < 0),
         ", safety": points.abs() == 2,
         " fails": kick,
-        ", turnover": plays["lost_ball"],
-        ", turnover on downs": on_downs,
+        ", turnover on downs": handed_over & (plays["down"] == 4) & gained,
+        ", turnover": plays["lost_ball"] | handed_over & (action != "punt"),
     }
     result = text(np.select(list(results.values()), list(results), default=""))
     return team + situation + ": " + what + yards + result

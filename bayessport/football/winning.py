@@ -87,6 +87,7 @@ class _Rules:
     ) -> None:
         """Set all gates for one stage. A try is played after time runs out, unless all is decided."""
         self.draft.fill(gates, rates, stage, given)
+        gates[self.draft.muffs] = 1
         onside = contexts.kickoff_type(stage, lead) == 2
         gates[self._kickoff_types] = np.array([~onside, np.ones_like(onside), onside]) & ~given.over
         gates[self._no_kickoff], gates[self._no_try] = given.over, decided

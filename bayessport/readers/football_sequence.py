@@ -114,13 +114,12 @@ def _with_drives(plays: pd.DataFrame) -> pd.DataFrame:
     whole = plays["ends_half"].groupby(halves).transform("any")
     next_score = sign * upcoming.fillna(pd.Series(0.0, plays.index).where(whole))
 
-    before = plays[["game", "half", "home_ball", "phase", "action"]].shift()
-    carries_on = (
-        before[["game", "half", "home_ball"]] == plays[["game", "half", "home_ball"]]
-    ).all(axis=1) & (before["phase"] == "snap")
-    starts = snap & ~(carries_on & (worth.shift() == 0))
+    owner = plays[["game", "half", "home_ball"]]
+    goes_on = snap & (worth == 0) & (plays["action"] != "punt")
+    starts = snap & ~(goes_on.shift(fill_value=False) & (owner == owner.shift()).all(axis=1))
     drive = starts.groupby(plays["game"]).cumsum().where(snap)
     drives = [plays["game"], drive]
+    worth = worth.mask((plays["action"] == "punt") & (worth > 0), 0)
     ended = plays["followed"].groupby(drives).transform("all").eq(True)
     return plays.assign(
         drive=drive,
