@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import shlex
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -15,20 +16,28 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), flags=re.M | re.S)
 
 
+def commands(page):
+    script = "".join(blocks(page, "sh")).replace("\\\n", " ")
+    return re.findall(r"^bayessport (.*)", script, flags=re.M)
+
+
 def name(page):
     return str(page.relative_to(ROOT))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=name)
-def test_examples_run(page, tmp_path, monkeypatch, request):
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python") or commands(p)], ids=name)
+def test_examples_run(page, tmp_path, monkeypatch, request, cli):
     examples = blocks(page, "python")
-    if any("data/" in example for example in examples):
+    if any("data/" in example for example in examples + commands(page)):
         (tmp_path / "data").symlink_to(request.getfixturevalue("real_data"))
     monkeypatch.chdir(tmp_path)
     namespace = {}
     for number, example in enumerate(examples, start=1):
         exec(compile(example, f"{name(page)}, example {number}", "exec"), namespace)
     plt.close("all")
+    for command in commands(page):
+        finished = cli(*shlex.split(command.partition(" > ")[0], comments=True))
+        assert finished.status == 0, f"{command}\n{finished.err}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
