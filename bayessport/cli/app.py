@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 import sys
 import warnings
 from typing import Annotated, Any, NoReturn
@@ -10,10 +11,15 @@ import typer
 
 import bayessport
 from bayessport.core.errors import InputError
-from bayessport.core.notes import printable
+from bayessport.core.notes import REWORD, printable
 
 # Each module has a Typer called `app`, and imports the library inside its commands.
 _MODULES = ("demo", "ratings", "backtest", "simulate", "report", "chain", "baseball", "football")
+
+# How the library's messages write the options that have the same name here.
+_KEYWORD = re.compile(
+    r"\b(dynamic|inactive|likelihood|method|outcome|prior|unknown|unseen)=(True|False|'\w+')"
+)
 
 app = typer.Typer(
     help="Team ratings and win probability, with credible intervals.",
@@ -43,6 +49,7 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line. Bad input gives one message and exit status 2."""
+    wording = REWORD.set(_as_typed)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
@@ -54,14 +61,33 @@ def main(arguments: list[str] | None = None) -> None:
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         _fail(where + (error.strerror or str(error)), status=1)
+    finally:
+        REWORD.reset(wording)
+
+
+def _as_typed(message: str) -> str:
+    """Respell Python's keywords as options.
+
+    Examples
+    --------
+    >>> _as_typed("Try dynamic=False or method='nuts'.")
+    'Try --no-dynamic or --method nuts.'
+    """
+
+    def option(found: re.Match[str]) -> str:
+        name, value = found.groups()
+        flags = {"True": f"--{name}", "False": f"--no-{name}"}
+        return flags.get(value, f"--{name} {value[1:-1]}")
+
+    return _KEYWORD.sub(option, message)
 
 
 def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
-    print(f"Warning: {printable(message)}", file=sys.stderr)
+    print(f"Warning: {printable(_as_typed(str(message)))}", file=sys.stderr)
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    print("Error: " + "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    print("Error: " + "\n".join(map(printable, _as_typed(message).split("\n"))), file=sys.stderr)
     try:
         sys.stdout.flush()
     except OSError:

@@ -2,11 +2,13 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 _QUIET = ContextVar("quiet", default=False)
+# The command line sets this, to spell options as they are typed there.
+REWORD: ContextVar[Callable[[str], str]] = ContextVar("reword", default=str)
 # Control characters and bidirectional overrides, which a terminal would obey.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -25,7 +27,7 @@ def printable(text: object) -> str:
 def note(message: str) -> None:
     """Tell the user something on standard error, unless inside `quiet`."""
     if not is_quiet():
-        print(printable(message), file=sys.stderr)
+        print(printable(REWORD.get()(message)), file=sys.stderr)
 
 
 def is_quiet() -> bool:
