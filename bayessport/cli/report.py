@@ -1,6 +1,6 @@
 """The command ``report``: a league's page, or one game's."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -55,12 +55,12 @@ class PlayOptions:
     model: sports.Model = None
     ratings: sports.Ratings = None
     pregame: sports.Pregame = None
-    postseason: sports.Postseason = None
 
 
 @app.command()
 @with_option_groups
 def report(
+    context: typer.Context,
     source: GameFiles,
     odds: OddsOptions,
     plays: PlayOptions,
@@ -81,14 +81,18 @@ def report(
     _check_output(output, [*source.files, plays.model, plays.ratings, plays.pregame, odds.groups])
     interval: dict[str, Any] = {"ci_prob": ci_prob, "ci_kind": ci_kind}
     if (sport := plays.sport or _sport_of(source)) is None:
-        _refuse(_given(plays), "is for play-by-play. If that is what this is, add --sport")
-        options = _given(odds) | interval
+        _refuse(_typed(context, plays), "is for play-by-play. If that is what this is, add --sport")
+        options = _typed(context, odds) | interval
         bs.report.league(fitting.fit(source), output, title=title, seed=fitting.seed, **options)
     else:
-        _refuse(_given(source) | _given(odds) | _given(fitting), "is for games, not play-by-play")
-        model = sports.open_model(plays.model, getattr(bs, sport), seed=fitting.seed)
+        typed = _typed(context, source, odds, fitting)
+        drawing = {name: typed.pop(name) for name in ("seed", "draws") if name in typed}
+        _refuse(typed, "is for games, not play-by-play")
+        if plays.model is not None and "draws" in drawing:
+            raise InputError("A saved --model has its draws already: leave out --draws.")
+        model = sports.open_model(plays.model, getattr(bs, sport), **drawing)
         options = sports.strength_options(plays.ratings, plays.pregame) | interval
-        annotated = model.annotate(source.files, postseason=plays.postseason, **options)
+        annotated = model.annotate(source.files, **options)
         bs.report.game(annotated, output, game=plays.game, title=title)
     print_table(pd.DataFrame({"page": [str(output)], "of": [sport or "league"]}), format)
 
@@ -124,11 +128,13 @@ def _sport_of(source: GameFiles) -> str | None:
     return next((sport for sport, names in _PLAY_COLUMNS.items() if table.find(*names)), None)
 
 
-def _given(group: Any) -> dict[str, Any]:
-    values = {each: getattr(group, each.name) for each in fields(group)}
-    return {each.name: value for each, value in values.items() if value not in (each.default, [])}
+def _typed(context: typer.Context, *groups: Any) -> dict[str, Any]:
+    """Return the options of these groups that the user typed."""
+    values = {name: value for group in groups for name, value in vars(group).items()}
+    origins = {name: context.get_parameter_source(name) for name in values if name != "files"}
+    return {name: values[name] for name, at in origins.items() if at and at.name == "COMMANDLINE"}
 
 
-def _refuse(given: dict[str, Any], reason: str) -> None:
-    for name in sorted(given.keys() - {"files", "seed"}):
+def _refuse(typed: dict[str, Any], reason: str) -> None:
+    for name in typed:
         raise InputError(f"--{name.replace('_', '-')} {reason}.")

@@ -10,13 +10,15 @@ from matplotlib.axis import Axis
 from matplotlib.font_manager import FontProperties
 from matplotlib.ticker import FuncFormatter, Locator
 
-from bayessport.plots.lettering import font_for, literal, shortened, width_of
+from bayessport.plots.lettering import font_for, literal, narrowed, shortened, width_of, wrapped
 from bayessport.plots.palette import FAINT
 
 # At 300 dots an inch, a taller figure would be too large to render.
 _TALLEST_INCHES = 200
 # The height of a line of text, over its font's size.
 LINE = 1.3
+# A name takes at most so many points, and this share of the axes that it labels.
+LONGEST_NAME, _NAME_SHARE = 140, 0.4
 # Of more labels than this, only those with the most letters are measured.
 _MEASURED = 12
 
@@ -30,6 +32,13 @@ def axes(ax: Axes | None, width: float, height: float) -> Axes:
         ax = pyplot.figure(figsize=size, layout="constrained").add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def title(ax: Axes, text: str) -> None:
+    """Head the axes, on several lines if they are narrow."""
+    font = font_for([text], mpl.rcParams["axes.titlesize"])
+    lines = wrapped(text, room(ax)[0], 3, font)
+    ax.set_title(literal("\n".join(lines)), loc="left", family=font.get_family())
 
 
 def rule(ax: Axes, axis: str) -> None:
@@ -73,25 +82,23 @@ def fit_in_a_row(ax: Axes, names: Sequence[object]) -> bool:
 
 
 def _widest(labels: Sequence[str]) -> float:
-    font = FontProperties(font_for(labels)["fontfamily"], size="small")
-    longest = sorted(labels, key=len)[-_MEASURED:]
+    font, longest = font_for(labels), sorted(labels, key=len)[-_MEASURED:]
     return max(width_of(label, font) for label in longest) + font.get_size_in_points() / 2
 
 
 def name_ticks(axis: Axis, names: Sequence[object], upright: bool = False) -> None:
     """Label positions 0, 1, 2... with `names`. If they cannot all fit, skip evenly."""
-    labels = [shortened(name) for name in names]
-    size = points("small")
-    pitch = _widest(labels) if axis is axis.axes.xaxis and not upright else 1.2 * size
+    font, is_x = font_for(names), axis is axis.axes.xaxis
+    most = min(LONGEST_NAME, _NAME_SHARE * room(axis.axes)[is_x])
+    labels = [narrowed(name, most, font) for name in names]
+    size = font.get_size_in_points()
+    pitch = _widest(labels) if is_x and not upright else 1.2 * size
     texts = dict(enumerate(map(literal, labels)))
     axis.set_major_locator(_AsManyAsFit(len(labels), pitch))
     axis.set_major_formatter(FuncFormatter(lambda at, _: texts.get(round(at), "")))
-    font = font_for(labels)
     axis.set_tick_params(
-        length=0, labelsize=size, labelrotation=90 * upright, labelfontfamily=font["fontfamily"]
+        length=0, labelsize=size, labelrotation=90 * upright, labelfontfamily=font.get_family()
     )
-    for tick in axis.get_major_ticks():
-        tick.label1.set_usetex(font["usetex"])
 
 
 class _AsManyAsFit(Locator):

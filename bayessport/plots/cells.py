@@ -13,8 +13,8 @@ from bayessport.plots import canvas
 from bayessport.plots.lettering import width_of
 from bayessport.plots.palette import FAINT
 
-# Where white and black text have the same contrast, by the WCAG's formula.
-_DARK_LUMINANCE = 0.18
+# Below this relative luminance, white text reads better than black.
+_DARK_LUMINANCE = 0.24
 _LUMINANCE_WEIGHTS = (0.2126, 0.7152, 0.0722)
 
 

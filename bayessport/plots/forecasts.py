@@ -35,12 +35,9 @@ def calibration(
         What `bayessport.backtest` returned, or its ``calibration``.
     ax : Axes, optional
         Where to draw. By default, a new figure.
-    bins : int, default 10
-        The number of equal ranges of probability.
-    of : {"share", "home", "tie", "away"}
-        A home win with a tie counted as half, or one of the three results.
-    ci_prob : float, default 0.9
-        The probability inside the interval of each observed rate.
+    bins, of, ci_prob
+        As in the backtest's ``calibration``: by default ten bins of the home side's chance, with
+        a tie as half a win.
 
     Returns
     -------
@@ -66,8 +63,7 @@ def calibration(
         points.append(ax.scatter(table["predicted"], table["observed"], area, **style))
     if isinstance(backtest, Mapping):
         names = [literal(shortened(name)) for name in named]
-        font = {"family": font_for(named)["fontfamily"]}
-        ax.legend(points, names, loc="upper left", frameon=False, prop=font)
+        ax.legend(points, names, loc="upper left", frameon=False, prop=font_for(named))
 
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
     for axis in (ax.xaxis, ax.yaxis):
@@ -76,9 +72,7 @@ def calibration(
     canvas.rule(ax, "both")
     is_table = any(table is each for table, each in zip(tables, named.values(), strict=True))
     games = {table["games"].sum() for table in tables}
-    ax.set_title(
-        "Calibration" + (f", {games.pop():,} games" if len(games) == 1 else ""), loc="left"
-    )
+    canvas.title(ax, "Calibration" + (f", {games.pop():,} games" if len(games) == 1 else ""))
     ax.set_xlabel("Forecast chance" + ("" if is_table else f" of {_EVENTS[of]}"))
     ax.set_ylabel("How often it happened" + ("" if is_table else f" ({100 * ci_prob:g}% interval)"))
     return ax

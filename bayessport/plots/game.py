@@ -1,5 +1,7 @@
 """A game's win probability, play by play."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -7,7 +9,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.ticker import PercentFormatter
 
 from bayessport.plots import canvas
-from bayessport.plots.lettering import font_for, literal, shortened, width_of, wrapped
+from bayessport.plots.lettering import font_for, literal, narrowed, shortened, width_of, wrapped
 from bayessport.plots.palette import AWAY, FAINT, HOME, MUTED
 from bayessport.plots.story import GameStory
 
@@ -49,10 +51,11 @@ def win_probability(
     ax.spines["left"].set_bounds(0, 1)
     canvas.rule(ax, "y")
 
-    home, away = (literal(shortened(name, 22)) for name in (story.home, story.away))
-    font = font_for([story.home, story.away])
-    ax.set_title(", ".join(filter(None, [f"{away} at {home}", story.day])), loc="left", **font)
-    ax.set_ylabel(f"{home} win probability", **font)
+    home, away = (shortened(name, 22) for name in (story.home, story.away))
+    canvas.title(ax, ", ".join(filter(None, [f"{away} at {home}", story.day])))
+    font = font_for([home], "medium")
+    side = narrowed(home, canvas.room(ax)[1] / 2, font)
+    ax.set_ylabel(literal(f"{side} win probability"), family=font.get_family())
     ax.set_xlabel(story.period_name)
     canvas.settle(ax)
     _mark_periods(ax, story.periods())
@@ -77,10 +80,9 @@ def _label_plays(ax: Axes, story: GameStory, biggest: pd.DataFrame) -> None:
     if biggest.empty or height < _LOWEST:
         return
     font = font_for([story.home, story.away, *biggest["description"]])
-    measured = FontProperties(font["fontfamily"], size="small")
     slot = min(_WIDEST, width / len(biggest))
-    texts = [_label(story, play, slot - _GUTTER, measured) for _, play in biggest.iterrows()]
-    widest = max(width_of(line, measured) for lines in texts for line in lines)
+    texts = [_label(story, play, slot - _GUTTER, font) for _, play in biggest.iterrows()]
+    widest = max(width_of(line, font) for lines in texts for line in lines)
     share = min(slot, widest + 2 * _GUTTER) / width
     moments = biggest.index.to_numpy() + 1
     centres = canvas.spread(moments / ax.get_xlim()[1], share, share / 2, 1 - share / 2)
@@ -93,7 +95,7 @@ def _label_plays(ax: Axes, story: GameStory, biggest: pd.DataFrame) -> None:
         swing = [play["home_wp"], play["home_wp_after"]]
         ax.plot([at, at + 1], swing, color=colour, lw=2.4, marker="o", ms=5, markevery=[1])
         # Leaders rise straight to the top before they fan out, so they never cross.
-        leader = {"color": colour, "lw": 0.8, "ls": ":"}
+        leader: dict[str, Any] = {"color": colour, "lw": 0.8, "ls": ":"}
         ax.plot([at + 1, at + 1], [swing[1], 1.02], **leader)
         ax.annotate(
             literal("\n".join(lines)),
@@ -102,9 +104,8 @@ def _label_plays(ax: Axes, story: GameStory, biggest: pd.DataFrame) -> None:
             textcoords=ax.get_yaxis_transform(),
             ha="center",
             va="bottom",
-            size="small",
             arrowprops={"arrowstyle": "-", "relpos": (0.5, 0), "shrinkB": 0, **leader},
-            **font,
+            fontproperties=font,
         )
 
 

@@ -34,10 +34,8 @@ def rank_probabilities(
         A fit, or what its ``rank_probabilities`` returned.
     ax : Axes, optional
         Where to draw. By default, a new figure.
-    teams : list of str, optional
-        The teams to show.
-    top : int, optional
-        Or else how many of the best. By default 36, or as many as fit on `ax`.
+    teams, top : optional
+        A list of teams, or how many of the best. By default 36, or as many as fit on `ax`.
 
     Returns
     -------
@@ -114,11 +112,11 @@ def head_to_head(
     reach = np.clip(1.3 * np.nanmax(np.abs(chances - 0.5), initial=0), 0.1, 0.5)
     image = shade(ax, chances, "RdBu", Normalize(0.5 - reach, 0.5 + reach))
     title = "Chance to win at a neutral site" if kind == "win" else "Chance of being better"
-    ax.set_title((title if is_fit else "Head to head") + share_shown(chosen, known), loc="left")
     halves = is_fit and kind == "win" and "tie_width" in fit.posterior
     ax.set_xlabel("Opponent" + " (a tie is half a win)" * halves)
     canvas.name_ticks(ax.yaxis, list(chosen))
     canvas.settle(ax)
+    canvas.title(ax, (title if is_fit else "Head to head") + share_shown(chosen, known))
     canvas.name_ticks(ax.xaxis, list(chosen), upright=not canvas.fit_in_a_row(ax, list(chosen)))
     _show_percentages(ax, image, chances)
     return ax
@@ -137,7 +135,7 @@ def _places(
     chances = _probabilities(table.loc[chosen])
     # Leave out the places that none of these teams is likely to fall to.
     beyond = chances[:, ::-1].cumsum(axis=1)[:, ::-1].max(axis=0)
-    columns = table.shape[1] if len(chosen) == len(table) else max(1, (beyond > 0.05).sum())
+    columns = table.shape[1] if len(chosen) == len(table) else max(1, int(sum(beyond > 0.05)))
     chances = chances[:, :columns]
 
     width = min(_cell_inches(columns) * columns, 10) + _name_inches(chosen) + 1
@@ -146,7 +144,8 @@ def _places(
     image = shade(ax, chances, "Blues", PowerNorm(0.6, 0, chances.max() or 1))
     canvas.name_ticks(ax.yaxis, list(chosen))
     canvas.name_ticks(ax.xaxis, list(table.columns[:columns]))
-    ax.set_title(title + share_shown(chosen, table.index), loc="left")
+    canvas.settle(ax)
+    canvas.title(ax, title + share_shown(chosen, table.index))
     ax.set_xlabel(place + (f" (first {columns:,})" if columns < table.shape[1] else ""))
     _show_percentages(ax, image, np.where(chances > 0.005, chances, np.nan))
     return ax

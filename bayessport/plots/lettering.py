@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 import matplotlib as mpl
 from matplotlib import font_manager
@@ -27,6 +26,17 @@ def shortened(name: object, letters: int = NAME_LETTERS) -> str:
     return text if len(text) <= letters else f"{text[: letters - tail - 1]}…{text[-tail:]}"
 
 
+def narrowed(name: object, points: float, font: FontProperties) -> str:
+    """Shorten a name until it is no wider than `points`."""
+    text = shortened(name)
+    # No letter is much wider than the font's size, so most names need no measuring.
+    while len(text) > max(6, points / font.get_size_in_points()):
+        if (width := width_of(text, font)) <= points:
+            break
+        text = shortened(name, max(6, min(len(text) - 1, int(len(text) * points / width))))
+    return text
+
+
 def literal(text: str) -> str:
     """Stop matplotlib from reading a pair of dollar signs as mathematics.
 
@@ -35,17 +45,17 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$") if mpl.rcParams["text.parse_math"] else text
 
 
-def font_for(texts: Iterable[object]) -> dict[str, Any]:
-    """Return text properties: the style's font, then installed ones for the letters it lacks."""
+def font_for(texts: Iterable[object], size: str | float = "small") -> FontProperties:
+    """Return the style's font, then installed ones for the letters it lacks."""
     families = list(mpl.rcParams["font.family"])
     missing = {letter for text in texts for letter in printable(text) if not letter.isascii()}
     missing -= _letters_in(font_manager.findfont(FontProperties()), missing)
     for font in _upright_fonts() if missing else ():
-        if found := _letters_in(font_manager.findfont(FontProperties([font])), missing):
+        if found := _letters_in(font_manager.findfont(FontProperties(family=[font])), missing):
             families.append(font)
             if not (missing := missing - found):
                 break
-    return {"fontfamily": families, "usetex": False}
+    return FontProperties(family=families, size=size)
 
 
 @cache

@@ -9,18 +9,21 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from bayessport.plots import canvas
-from bayessport.plots.lettering import font_for, literal, shortened
+from bayessport.plots.lettering import font_for, literal, narrowed
 from bayessport.plots.palette import SERIES
 
 _DASHES = ("-", "--", ":", "-.")
 
 
-def line_with_band(ax: Axes, x: Any, rows: pd.DataFrame, number: int, band: bool = True) -> Line2D:
-    """Draw ``mean``, and ``lower`` to ``upper``, in the style of the series with this `number`."""
+def line_with_band(ax: Axes, x: Any, rows: pd.DataFrame, number: int, shade: float) -> Line2D:
+    """Draw ``mean``, and ``lower`` to ``upper``, in the style of the series with this `number`.
+
+    `shade` is the band's opacity, and zero leaves it out.
+    """
     turn, hue = divmod(number, len(SERIES))
-    if band:
-        ax.fill_between(x, rows["lower"], rows["upper"], color=SERIES[hue], alpha=0.13, lw=0)
-    return ax.plot(x, rows["mean"], color=SERIES[hue], ls=_DASHES[turn % len(_DASHES)], lw=1.6)[0]
+    if shade:
+        ax.fill_between(x, rows["lower"], rows["upper"], color=SERIES[hue], alpha=shade, lw=0)
+    return ax.plot(x, rows["mean"], color=SERIES[hue], ls=_DASHES[turn % len(_DASHES)], lw=1.4)[0]
 
 
 def label_line_ends(ax: Axes, lines: Sequence[Line2D], names: Sequence[object]) -> None:
@@ -36,13 +39,12 @@ def label_line_ends(ax: Axes, lines: Sequence[Line2D], names: Sequence[object]) 
     for line, name, end, height in zip(lines, names, ends, heights, strict=False):
         leader = {"arrowstyle": "-", "color": line.get_color(), "lw": 0.9, "relpos": (0, 0.5)}
         ax.annotate(
-            literal(shortened(name, 24)),
+            literal(narrowed(name, min(canvas.LONGEST_NAME, canvas.room(ax)[0] / 3), font)),
             xy=tuple(end),
             xytext=(1.03, height),
             textcoords="axes fraction",
             va="center",
-            size="small",
             arrowprops=leader | {"ls": ":"},
             annotation_clip=False,
-            **font,
+            fontproperties=font,
         )

@@ -8,6 +8,8 @@ import pandas as pd
 from bayessport.core.errors import InputError, name_some, require_count
 from bayessport.ratings.encoding import team_position
 
+_OFF_SEASON = pd.Timedelta(days=365)
+
 
 def table_from(
     source: Any, method: str, columns: Sequence[str] = (), **options: Any
@@ -45,6 +47,16 @@ def choose_teams(
     if not chosen:
         raise InputError("teams names no team.")
     return known[sorted(chosen)]
+
+
+def histories(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Split a fit's ``history`` by team. An empty row breaks a line where its team was away."""
+    by_team = {}
+    for team, rows in table.sort_values("date").groupby("team"):
+        waits = rows["date"].diff()
+        returns = rows.loc[(waits > _OFF_SEASON) & (waits > 3 * waits.median()), ["date"]]
+        by_team[team] = pd.concat([returns, rows]).sort_values("date", kind="stable")
+    return by_team
 
 
 def share_shown(chosen: pd.Index, known: pd.Index) -> str:

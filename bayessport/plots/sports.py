@@ -58,7 +58,7 @@ def run_expectancy(
     image = shade(ax, mean, "Blues", Normalize(0, 1.1 * np.nanmax(mean)))
     canvas.name_ticks(ax.yaxis, [_RUNNERS[bases] for bases in grid.index])
     canvas.name_ticks(ax.xaxis, list(grid["mean"].columns))
-    ax.set_title("Runs expected in the rest of the inning", loc="left")
+    canvas.title(ax, "Runs expected in the rest of the inning")
     ax.set(xlabel="Outs", ylabel="Runners")
     canvas.settle(ax)
     cells = list(zip(*np.nonzero(~np.isnan(mean)), strict=True))
@@ -123,11 +123,14 @@ def expected_points(
 
     ax = canvas.axes(ax, 7.5, 4.4)
     ax.axhline(0, color=MUTED, linewidth=0.8)
-    lines = [line_with_band(ax, yards, table[states["down"] == down], down - 1) for down in downs]
+    lines = [
+        line_with_band(ax, yards, table[states["down"] == down], down - 1, 0.35) for down in downs
+    ]
     ax.set_xlim(0, 100)
-    ax.set_xticks([0, 25, 50, 75, 100], ["Own goal", "25", "50", "25", "Goal"])
+    ax.set_xticks([0, 25, 50, 75, 100], ["Own\ngoal", "25", "50", "25", "Goal"])
     canvas.rule(ax, "both")
-    ax.set_title(f"Expected points with {distance} to go, or goal to go", loc="left")
-    ax.set(xlabel="Yard line", ylabel=f"Points,\nwith {interval_name(model, ci_prob)}")
+    span = " on the drive" if options.get("until") == "drive_end" else ""
+    canvas.title(ax, f"Expected points{span}, with {distance} to go")
+    ax.set(xlabel="Yard line", ylabel=f"Points ({interval_name(model, ci_prob)})")
     label_line_ends(ax, lines, [f"{_ORDINALS[down - 1]} down" for down in downs])
     return ax

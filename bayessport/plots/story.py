@@ -14,6 +14,7 @@ _COLUMNS = ["game_id", "home", "away", "period", "home_score", "away_score", "de
 _COLUMNS += ["home_wp", "home_wp_lower", "home_wp_upper", "home_wp_after", "home_wpa"]
 # The clock, the formation and shirt numbers, in "(1:23) (Shotgun) 15-P.Mahomes pass...".
 _CLUTTER = re.compile(r"^(\s*\([^)]*\))+|\b\d{1,2}-(?=[A-Z][a-z]*\.)")
+_GAMES_LISTED = 16
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class GameStory:
                 f"{type(annotated).__name__}."
             )
         require_columns(annotated, [*_COLUMNS, "play_number"], "annotate")
-        plays = annotated[is_game(annotated["game_id"], game)].dropna(subset="home_wp")
+        plays = annotated[_is_game(annotated, game)].dropna(subset="home_wp")
         if plays.empty:
             raise InputError("No play of this game has a win probability.")
         plays = plays.sort_values("play_number", kind="stable").reset_index(drop=True)
@@ -91,14 +92,16 @@ class GameStory:
         return "OT" if period == 5 else f"{period - 4}OT"
 
 
-def is_game(ids: pd.Series, game: object) -> np.ndarray:
+def _is_game(plays: pd.DataFrame, game: object) -> np.ndarray:
     """Mark the rows of `game`, which may be left out only if there is no other."""
-    codes, found = pd.factorize(ids, use_na_sentinel=False)
+    codes, found = pd.factorize(plays["game_id"], use_na_sentinel=False)
     known = [str(each) for each in found]
     if game is None and len(known) > 1:
+        firsts = plays.drop_duplicates("game_id").head(_GAMES_LISTED)
+        listed = (f"{row.game_id} ({row.away} at {row.home})" for row in firsts.itertuples())
         raise InputError(
-            f"The plays are from {len(known):,} games. Choose one by its id, as in "
-            f"game={known[0]!r} (--game on the command line)."
+            f"The plays are from {len(known):,} games. Choose one by its id, with game= or --game: "
+            f"{', '.join(listed)}{'...' if len(known) > _GAMES_LISTED else '.'}"
         )
     folded = [each.casefold() for each in known]
     wanted = folded[0] if game is None else str(game).strip().casefold()

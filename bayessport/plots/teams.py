@@ -13,7 +13,7 @@ from bayessport.core.summary import CiKind
 from bayessport.plots import canvas
 from bayessport.plots.lines import label_line_ends, line_with_band
 from bayessport.plots.palette import BLUE, MUTED
-from bayessport.plots.sources import choose_teams, share_shown, table_from
+from bayessport.plots.sources import choose_teams, histories, share_shown, table_from
 from bayessport.plots.wording import interval_name, rating_unit
 from bayessport.ratings.fit import RatingsFit
 
@@ -76,9 +76,8 @@ def ratings(
     canvas.rule(ax, "both" if weight > 0.8 else "x")
     ax.spines["left"].set_visible(False)
     ax.tick_params(axis="x", labeltop=len(rows) > 60 and weight > 0.8)
-    ax.set_title("Ratings" + share_shown(chosen, table.index), loc="left")
-    space = " " if canvas.room(ax)[0] > 380 else "\n"
-    ax.set_xlabel(f"{rating_unit(fit)},{space}with {interval_name(fit, ci_prob)}")
+    canvas.title(ax, "Ratings" + share_shown(chosen, table.index))
+    ax.set_xlabel(f"{rating_unit(fit)}\nwith {interval_name(fit, ci_prob)}")
     return ax
 
 
@@ -119,7 +118,7 @@ def history(
         teams, top = choose_teams(today.index, teams, top, _USUAL_LINES), None
     needed = ["team", "date", "mean", "lower", "upper"]
     table = table_from(fit, "history", needed, teams=teams, ci_prob=ci_prob, **options)
-    by_team = dict(list(table.sort_values("date").groupby("team")))
+    by_team = histories(table)
     latest = pd.DataFrame({team: rows.iloc[-1] for team, rows in by_team.items()}).T
     known = latest.sort_values(["date", "mean"], ascending=False).index
     chosen = known if isinstance(fit, RatingsFit) else choose_teams(known, teams, top, _USUAL_LINES)
@@ -128,7 +127,7 @@ def history(
     ax.axhline(0, color=MUTED, linewidth=0.8)
     banded = len(chosen) <= _MOST_BANDS
     lines = [
-        line_with_band(ax, by_team[team]["date"].to_numpy(), by_team[team], number, banded)
+        line_with_band(ax, by_team[team]["date"].to_numpy(), by_team[team], number, 0.13 * banded)
         for number, team in enumerate(chosen)
     ]
     ax.margins(x=0)
@@ -138,7 +137,7 @@ def history(
     ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(ax.xaxis.get_major_locator()))
     canvas.rule(ax, "y")
     bands = f", with {interval_name(fit, ci_prob)}" if banded else ""
-    ax.set_title(f"Ratings over time{bands}{share_shown(chosen, known)}", loc="left")
+    canvas.title(ax, f"Ratings over time{bands}{share_shown(chosen, known)}")
     ax.set_ylabel(rating_unit(fit))
     label_line_ends(ax, lines, list(chosen))
     return ax

@@ -8,7 +8,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from bokeh.models import ColumnDataSource, HoverTool, NoOverlap, NumeralTickFormatter
+from bokeh.models import (
+    BasicTicker,
+    ColumnDataSource,
+    DataRange1d,
+    HoverTool,
+    NoOverlap,
+    NumeralTickFormatter,
+)
 from bokeh.plotting import figure
 
 from bayessport.core.notes import printable
@@ -33,20 +40,28 @@ def ladder(ratings: pd.DataFrame, unit: str, details: list[str]) -> figure:
     weight = float(np.clip(40 / len(ratings), 0.25, 1))
     _hover_strips(chart, source, "place", min(ratings["lower"]), max(ratings["upper"]))
     chart.segment(
-        "place", "lower", "place", "upper", source=source, color=BLUE, alpha=0.4, width=4 * weight
+        "place",
+        "lower",
+        "place",
+        "upper",
+        source=source,
+        color=BLUE,
+        alpha=0.4,
+        line_width=4 * weight,
     )
     chart.scatter("place", "mean", source=source, color=BLUE, size=8 * weight)
-    chart.xaxis.ticker.min_interval = 1
+    chart.xaxis.ticker = BasicTicker(min_interval=1)
     return chart
 
 
-def history(table: pd.DataFrame, teams: pd.Index, unit: str, coloured: int) -> figure:
-    """Chart the `teams`' ratings over time: the first few with bands, and the rest in grey."""
-    chart = _chart(340, x_axis_type="datetime", y_axis_label=unit)
-    by_team = dict(list(table.groupby("team")))
-    rows = [by_team[team] for team in teams]
+def history(by_team: dict[str, pd.DataFrame], unit: str, coloured: int) -> figure:
+    """Chart teams' ratings over time: the first few with bands, and the rest in grey."""
+    chart = _chart(
+        340, x_axis_type="datetime", x_range=DataRange1d(range_padding=0), y_axis_label=unit
+    )
+    rows = list(by_team.values())
     for each, colour in zip(rows[:coloured], SERIES, strict=False):
-        band = (each[name].to_numpy() for name in ("date", "lower", "upper"))
+        band = (each.dropna()[name].to_numpy() for name in ("date", "lower", "upper"))
         chart.varea(*band, color=colour, alpha=0.13)
     is_coloured = np.arange(len(rows)) < coloured
     lines = {
@@ -54,7 +69,7 @@ def history(table: pd.DataFrame, teams: pd.Index, unit: str, coloured: int) -> f
         "ratings": [each["mean"].to_numpy(np.float32) for each in rows],
         "colour": [SERIES[at] if at < coloured else "#88888855" for at in range(len(rows))],
         "width": list(np.where(is_coloured, 2.2, 1.0)),
-        "heading": [printable(team) for team in teams],
+        "heading": [printable(team) for team in by_team],
     }
     drawn = chart.multi_line(
         "dates",
@@ -65,7 +80,6 @@ def history(table: pd.DataFrame, teams: pd.Index, unit: str, coloured: int) -> f
         hover_line_color="black",
     )
     chart.add_tools(HoverTool(renderers=[drawn], tooltips="<b>@heading</b>", line_policy="interp"))
-    chart.x_range.range_padding = 0
     return chart
 
 
@@ -81,7 +95,7 @@ def game(story: GameStory, biggest: pd.DataFrame, **tooltips: list[str]) -> figu
     chart.hspan(y=[0.5], line_color=MUTED)
     band = moments.dropna()
     chart.varea(band.index, band["lower"], band["upper"], color=HOME, alpha=0.3)
-    chart.line(moments.index, moments["mean"], color=HOME, width=1.8)
+    chart.line(moments.index, moments["mean"], color=HOME, line_width=1.8)
 
     at = {"x": (biggest.index + 1).tolist(), "y": biggest["home_wp_after"].tolist()}
     chart.scatter(**at, size=17, color=np.where(biggest["home_wpa"] > 0, HOME, AWAY).tolist())

@@ -77,7 +77,11 @@ def _whens(story: GameStory) -> list[str]:
     periods = story.periods()
     labels = np.repeat(periods["label"], periods["stop"] - periods["start"])
     if story.period_name == "Quarter":
-        return [f"Q{label}" if label.isdigit() else label for label in labels]
+        quarters = [f"Q{label}" if label.isdigit() else label for label in labels]
+        clocks = story.plays.reindex(columns=["clock"])["clock"].astype("str").fillna("")
+        return [
+            f"{quarter} {clock}".strip() for quarter, clock in zip(quarters, clocks, strict=True)
+        ]
     halves = story.plays["half"].str.capitalize()
     return [f"{half} {label}" for half, label in zip(halves, labels, strict=True)]
 

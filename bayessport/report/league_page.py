@@ -15,6 +15,7 @@ from bayessport.core.limits import MAX_REPORT_TEAMS, require_within
 from bayessport.core.notes import note
 from bayessport.core.summary import CiKind, Interval
 from bayessport.forecast.season import simulate_season
+from bayessport.plots.sources import histories
 from bayessport.plots.wording import interval_name, rating_unit
 from bayessport.ratings.diagnostics import how_made
 from bayessport.ratings.fit import RatingsFit
@@ -94,12 +95,8 @@ def league(
         f"{mean} ({span})" for mean, span in zip(*(c.cells for c in columns[2:4]), strict=True)
     ]
     drawn = {"ladder": charts.ladder(ratings, unit, details)}
-    followed = (
-        ratings.index[ratings["last_game"].notna()][:_HISTORY_TEAMS] if fit.is_dynamic else []
-    )
-    if len(followed):
-        table = _history(fit, followed, ci_prob)
-        drawn["history"] = charts.history(table, followed, unit, _HISTORY_COLOURS)
+    if followed := _history(fit, ratings.index[:_HISTORY_TEAMS], ci_prob):
+        drawn["history"] = charts.history(followed, unit, _HISTORY_COLOURS)
     places = {"top": top, "bottom": bottom, **asked}
     return write_page(
         "league.html",
@@ -145,11 +142,15 @@ def _verdict(fit: RatingsFit) -> str:
     return fit.doubt or f"{how_made(fit.posterior)} The fit has {fit.posterior.count:,} draws."
 
 
-def _history(fit: Any, teams: pd.Index, ci_prob: float) -> pd.DataFrame:
+def _history(fit: Any, teams: pd.Index, ci_prob: float) -> dict[str, pd.DataFrame]:
+    if not fit.is_dynamic:
+        return {}
     days = fit.games.loc[fit.games["result"].notna(), "date"].dt.normalize()
     days = days[days > days.max() - pd.DateOffset(years=_HISTORY_YEARS)].drop_duplicates()
     step = math.ceil(len(days) / _HISTORY_DAYS)
-    return fit.history(teams, dates=days.sort_values(ascending=False)[::step], ci_prob=ci_prob)
+    dates = days.sort_values(ascending=False).iloc[::step]
+    by_team = histories(fit.history(teams, dates=dates, ci_prob=ci_prob))
+    return {team: by_team[team] for team in teams if team in by_team}
 
 
 def _fixtures(fit: RatingsFit, style: str, options: dict[str, Any]) -> dict[str, Any] | None:

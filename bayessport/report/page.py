@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from bokeh.core.types import ID
 from bokeh.embed import json_item
 from bokeh.resources import Resources
 
@@ -21,7 +22,7 @@ def write_page(template: str, path: PathLike, charts: Mapping[str, Any], **conte
         _templates()
         .get_template(template)
         .render(
-            charts=[json_item(chart, name) for name, chart in charts.items()],
+            charts=[json_item(chart, ID(name)) for name, chart in charts.items()],
             chart_library=Resources("inline", components=["bokeh"], log_level="warn").js_raw,
             **content,
         )
