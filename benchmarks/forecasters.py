@@ -131,34 +131,33 @@ class Kickscore:
             tie = {"tie": self.result[game] == 0.5} if self.ties else {}
             self.model.observe(*sides, t=self.years[game], **tie)
 
-    def walk(self, first: int) -> np.ndarray:
-        """Fit the games before `first`, then predict and take in one day at a time.
+    def play_day(self, year: float) -> np.ndarray:
+        """Predict one day's games, then take them in.
 
-        A fit to convergence for each day would take hours. So each day's games get one update
-        from the fit before them, and each month all games get another.
+        A fit to convergence for each day would take hours. So a day's games are settled against
+        the fit before them, and each month all games get another update.
         """
-        self.observe(np.arange(first))
-        self.model.fit()
-        odds, swept = [], self.years[first]
-        for year in np.unique(self.years[first:]):
-            if year > swept + 1 / 12:
-                swept, _ = year, self.model.fit(max_iter=1)
-            games = np.flatnonzero(self.years == year)
-            odds += [self.model.probabilities(*self.sides(game), t=year) for game in games]
-            self.observe(games)
-            names = {name for game in games for side in self.sides(game) for name in side}
-            fitters = [self.model.item[name].fitter for name in names]
+        if int(12 * year) > int(12 * self.model.last_t):
+            self.model.fit(max_iter=1)
+        games = np.flatnonzero(self.years == year)
+        odds = [self.model.probabilities(*self.sides(game), t=year) for game in games]
+        self.observe(games)
+        names = [name for game in games for side in self.sides(game) for name in side]
+        fitters = [self.model.item[name].fitter for name in set(names)]
+        for fitter in fitters:
+            fitter.allocate()
+        # In tennis, all of a player's games in a tournament have one date.
+        for _ in range(1 if self.ties else 3):
+            for observation in self.model.observations[-len(games) :]:
+                observation.ep_update()
             for fitter in fitters:
-                fitter.allocate()
-            # A player has several games on a tournament's date, so those need to settle.
-            for _ in range(1 if self.ties else 3):
-                for observation in self.model.observations[-len(games) :]:
-                    observation.ep_update()
-                for fitter in fitters:
-                    fitter.fit()
+                fitter.fit()
         return np.array(odds) if self.ties else np.insert(odds, 1, 0, axis=1)
 
 
 def kickscore(games: pd.DataFrame, start: str) -> np.ndarray:
     earlier = games[games["date"] < start]
-    return Kickscore(games, tune_kickscore(earlier)).walk(len(earlier))
+    peer = Kickscore(games, tune_kickscore(earlier))
+    peer.observe(np.arange(len(earlier)))
+    peer.model.fit()
+    return np.concatenate([peer.play_day(year) for year in np.unique(peer.years[len(earlier) :])])

@@ -33,7 +33,7 @@ class Block:
     name: str
     labels: pd.Index | None
     first: int
-    # The prior standard deviation (a column, if each has its own), or the name of the scale that holds it.
+    # The prior standard deviation, a column of them, or the name of the scale that holds it.
     spread: str | float | np.ndarray
     # What the names of its scales of movement start with. None if it never moves.
     stem: str | None = None

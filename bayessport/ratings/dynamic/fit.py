@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from bayessport.core.errors import InputError
+from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import note, quiet
 from bayessport.core.storage import unpack_table
 from bayessport.core.summary import CiKind, Interval
@@ -103,10 +103,10 @@ class DynamicFit(RatingsFit):
         day = league.today if at is None else read_day(at, "at", league)
         if day < league.today:
             table = history_table(
-                league, self.posterior, None, np.array([day]), hindsight, interval, inactive=True
+                league, self.posterior, None, np.array([day]), hindsight, interval, inactive
             )
             table = table.drop(columns="date").set_index("team").reindex(self.teams)
-            listed = table["mean"].notna() if inactive else league.active(day)
+            listed = table["mean"].notna()
         else:
             forecaster = self._forecaster(self.schedule.matchups.take(slice(0)), self.options.seed)
             draws = self.posterior["rating"] if day == league.today else forecaster.ratings(day)
@@ -181,18 +181,20 @@ class DynamicFit(RatingsFit):
         Parameters
         ----------
         games : DataFrame, path, URL or a list of them
-            The new games, or a whole refreshed file: games that the fit has count once, and
-            results take the place of their fixtures.
+            The new games, or a whole refreshed file: games that the fit has count once,
+            results take the place of their fixtures, and corrected scores of the old ones.
         **reading
             Options of `bayessport.read_games`, such as ``aliases``.
         """
-        old, joined = self._league, join_games(self._games, read_games(games, **reading))
+        joined, first_new = join_games(self._games, read_games(games, **reading))
+        old, earlier = self._league, self._bookmarks
         calendar = old.assumptions.calendar.extended(joined)
         league = _league(joined, replace(old.assumptions, calendar=calendar))
-        earlier = self._bookmarks
         same_seasons = np.array_equal(calendar.breaks(old.days.min(), old.today), old.breaks)
-        if np.sum(league.days <= old.today) != len(old.days) or not same_seasons:
+        if first_new <= self.last_date or not same_seasons:
             earlier = None  # The past has changed, so the filter starts again.
+        if len(newcomers := league.schedule.teams.difference(self.teams)):
+            note(f"New to the fit: {name_some(newcomers)}.")
         if self.posterior.route == "nuts":
             note("The updated ratings come from the Kalman filter, with the scales from NUTS.")
         bookmarks = routes.filter_games(league, self.posterior, earlier)[0]
@@ -268,10 +270,7 @@ class DynamicFit(RatingsFit):
         if self.options.players:
             sentence += f" They leave out the effects of {', '.join(self.options.players)}."
         if idle := int(np.sum(~self._active)):
-            sentence += (
-                f" Tables leave out the {idle:,} with no game in the last "
-                f"{self._league.idle_days} days; ratings(inactive=True) lists them."
-            )
+            sentence += f" Tables leave out {idle:,} inactive; inactive=True lists them."
         return sentence
 
 

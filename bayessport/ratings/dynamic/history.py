@@ -9,16 +9,15 @@ from bayessport.core.limits import require_memory
 from bayessport.core.progress import progress
 from bayessport.ratings.dynamic.assumptions import Values
 from bayessport.ratings.dynamic.kalman import (
-    Hindsight,
     Settings,
     State,
-    prior_state,
     empty_trace,
+    prior_state,
     run_filter,
-    run_smoother,
 )
 from bayessport.ratings.dynamic.league import League
 from bayessport.ratings.dynamic.passes import Memory, Plan
+from bayessport.ratings.dynamic.smoother import Hindsight, run_smoother
 
 # With cheap passes, the answer is averaged over up to this many draws of the scales.
 _MOST_PASSES, _BUDGET_SECONDS, _SECONDS_PER_DAY = 200, 1.0, 1e-4
@@ -59,6 +58,7 @@ def look_back(
     days = np.array([question.day for question in questions])
     rows, places = league.rows(questions=asking, asked=days, day_end=True)
     plan = Plan.of(league, rows, memory)
+    require_memory("These ratings", 4 * plan.slots**2, "Ask only for active teams.")
     kept = len(rows.day) + sum(len(question.teams) for question in questions)
     advice = "Ask for fewer teams or dates, or for hindsight=False."
     require_memory("This history", hindsight * kept * plan.slots // 2, advice)

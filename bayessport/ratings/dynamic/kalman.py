@@ -1,4 +1,4 @@
-"""The Kalman filter and smoother, on arrays.
+"""The Kalman filter, on arrays.
 
 Each *effect* (a team, a player, home advantage, a coefficient) follows a Gaussian process of its
 own, and each *row* (a game, or a question about one) is a weighted sum ``eta = z . x`` of a few
@@ -14,21 +14,12 @@ to ``P`` wait until a block of them can go through one matrix product. An effect
 keeps only its own variance.
 """
 
-import math
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numba.extending import register_jitable
 
-NORMAL, STUDENT, LOGIT = range(3)
-
-_kernel = numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
-_inline = numba.njit(inline="always")
-
-# The positive half of a Gauss-Hermite rule.
-_NODES, _WEIGHTS = (half[6:].copy() for half in np.polynomial.hermite_e.hermegauss(12))
-_WEIGHTS /= 2 * _WEIGHTS.sum()
+from bayessport.ratings.dynamic.moments import fast_kernel, predictive
 
 
 class Rows(NamedTuple):
@@ -95,7 +86,7 @@ def prior_state(settings: Settings, which: int, slots: int) -> State:
     return State(mean, variance, settings.debut.copy(), empty, np.zeros((slots, slots)))
 
 
-@_kernel
+@fast_kernel
 def log_likelihoods(
     rows: Rows, slot: np.ndarray, slots: int, settings: Settings, scratch: Trace
 ) -> np.ndarray:
@@ -108,7 +99,7 @@ def log_likelihoods(
     return totals
 
 
-@_kernel
+@fast_kernel
 def run_filter(
     rows: Rows,
     first: int,
@@ -160,7 +151,7 @@ def run_filter(
                     occupant[s], slot_mean[s], kept, added = e, mean[e], 0.0, variance[e]
             if s >= 0:
                 if kept != 1.0:
-                    _scale_slot(covariance, s, kept)
+                    scale_slot(covariance, s, kept)
                     for u in range(waiting):
                         gains[u, s] *= kept
                         scaled[u, s] *= kept
@@ -191,7 +182,7 @@ def run_filter(
         if weight[row] == 0:
             continue
 
-        density, slope, curvature = _predictive(
+        density, slope, curvature = predictive(
             likelihood, sigma, shape, observed[row], weight[row], eta, spread
         )
         trace.log_density[row], trace.slope[row], trace.curvature[row] = density, slope, curvature
@@ -222,7 +213,7 @@ def run_filter(
             mean[occupant[s]], variance[occupant[s]] = slot_mean[s], covariance[s, s]
 
 
-@_inline
+@register_jitable(inline="always")
 def _move(
     since: float,
     until: float,
@@ -245,7 +236,7 @@ def _move(
     return kept, added + daily_variance * max(until - since, 0.0)
 
 
-@_kernel
+@fast_kernel
 def moves(
     since: np.ndarray, until: np.ndarray, breaks: np.ndarray, motion: np.ndarray
 ) -> np.ndarray:
@@ -265,7 +256,7 @@ def moves(
     return result
 
 
-@_kernel
+@fast_kernel
 def _apply_updates(
     covariance: np.ndarray, gains: np.ndarray, scaled: np.ndarray, count: int, product: np.ndarray
 ) -> None:
@@ -275,122 +266,9 @@ def _apply_updates(
             covariance[i, j] -= product[i, j]
 
 
-@_kernel
-def _scale_slot(matrix: np.ndarray, s: int, factor: float) -> None:
+@fast_kernel
+def scale_slot(matrix: np.ndarray, s: int, factor: float) -> None:
+    """Multiply one slot's row and column by `factor`."""
     for j in range(len(matrix)):
         matrix[s, j] *= factor
         matrix[j, s] *= factor
-
-
-@_kernel
-def _predictive(
-    likelihood: int, sigma: float, shape: float, y: float, weight: float, eta: float, spread: float
-) -> tuple[float, float, float]:
-    """Return a result's log density ``L``, ``L'`` and ``-L''``, for ``eta ~ N(eta, spread)``.
-
-    The likelihood is raised to the power `weight`.
-    """
-    if likelihood == NORMAL:
-        total = spread + sigma**2 / weight
-        density = -0.5 * (math.log(2 * math.pi * weight * total) + (y - eta) ** 2 / total)
-        if weight != 1.0:
-            density += (1 - weight) * math.log(math.sqrt(2 * math.pi) * sigma)
-        return density, (y - eta) / total, 1 / total
-
-    sd = math.sqrt(max(spread, 1e-12 * sigma**2))
-    odds, cut = (math.exp(eta), math.exp(shape)) if likelihood == LOGIT else (1.0, 1.0)
-    mass, first, second = 1e-300, 0.0, 0.0
-    for node in range(len(_NODES)):
-        x = _NODES[node]
-        if likelihood == LOGIT:
-            tilt = math.exp(min(sd * x, 200.0))
-            above, below = _ordered_logit(y, odds * tilt, cut), _ordered_logit(y, odds / tilt, cut)
-        else:
-            above = _student((y - eta - sd * x) / sigma, shape)
-            below = _student((y - eta + sd * x) / sigma, shape)
-        if weight != 1.0:
-            above, below = above**weight, below**weight
-        mass += _WEIGHTS[node] * (above + below)
-        first += _WEIGHTS[node] * (above - below) * x
-        second += _WEIGHTS[node] * (above + below) * x**2
-    shift, density = first / mass, math.log(mass)
-    if likelihood == STUDENT:
-        constant = math.lgamma((shape + 1) / 2) - math.lgamma(shape / 2)
-        density += weight * (constant - math.log(math.sqrt(math.pi * shape) * sigma))
-    return density, shift / sd, (1 - second / mass + shift**2) / sd**2
-
-
-@_inline
-def _ordered_logit(result: float, odds: float, cut: float) -> float:
-    if result == 1:
-        return odds / (odds + cut)
-    if result == 0:
-        return 1 / (1 + odds * cut)
-    if cut == 1:  # The first tie in a league that was fitted without any: half a win.
-        return math.sqrt(odds) / (1 + odds)
-    return odds * (cut**2 - 1) / ((odds + cut) * (1 + odds * cut))
-
-
-@_inline
-def _student(residual: float, freedom: float) -> float:
-    return (1 + residual**2 / freedom) ** (-(freedom + 1) / 2)
-
-
-class Hindsight(NamedTuple):
-    """What later rows say: the smoothed state is ``mean + P pull`` and ``P - P information P``."""
-
-    pull: np.ndarray
-    information: np.ndarray
-    own_pull: np.ndarray  # For effects without a slot.
-    own_information: np.ndarray
-
-
-@_kernel
-def run_smoother(
-    rows: Rows, first: int, stop: int, slot: np.ndarray, trace: Trace, later: Hindsight
-) -> None:
-    """Carry `later` back from `stop` to `first` (the Bryson-Frazier smoother)."""
-    starts, effect, loading = rows.starts, rows.effect, rows.loading
-    pull, information, own_pull, own_information = later
-    slots = len(pull)
-    gain, informed = np.zeros(slots), np.zeros(slots)
-    for row in range(stop - 1, first - 1, -1):
-        begin, end, curvature = starts[row], starts[row + 1], trace.curvature[row]
-        if rows.weight[row] != 0:
-            pulled = explained = 0.0
-            for j in range(slots):
-                gain[j] = trace.gain[row, j]
-            if slots:
-                np.dot(information, gain, informed)
-            for j in range(slots):
-                pulled += gain[j] * pull[j]
-                explained += gain[j] * informed[j]
-            for entry in range(begin, end):
-                pulled += trace.own_gain[entry] * own_pull[effect[entry]]
-                explained += trace.own_gain[entry] ** 2 * own_information[effect[entry]]
-            surprise = trace.slope[row] - curvature * pulled
-            precision = curvature + curvature**2 * explained
-            for entry in range(begin, end):
-                e, z = effect[entry], loading[entry]
-                s = slot[e]
-                if s < 0:
-                    own_pull[e] += z * surprise
-                    own_information[e] *= 1 - 2 * curvature * z * trace.own_gain[entry]
-                    own_information[e] += z**2 * precision
-                    continue
-                pull[s] += z * surprise
-                for j in range(slots):
-                    information[s, j] -= curvature * z * informed[j]
-                    information[j, s] -= curvature * z * informed[j]
-                for other in range(begin, end):
-                    if slot[effect[other]] >= 0:
-                        information[s, slot[effect[other]]] += z * loading[other] * precision
-
-        for entry in range(begin, end):
-            e, kept = effect[entry], trace.kept[entry]
-            if slot[e] < 0:
-                own_pull[e] *= kept
-                own_information[e] *= kept**2
-            elif kept != 1.0:
-                pull[slot[e]] *= kept
-                _scale_slot(information, slot[e], kept)

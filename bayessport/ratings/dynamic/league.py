@@ -10,7 +10,8 @@ from scipy import sparse
 
 from bayessport.ratings.dynamic.assumptions import Assumptions, Block, experience_name
 from bayessport.ratings.dynamic.careers import Careers, sides
-from bayessport.ratings.dynamic.kalman import LOGIT, NORMAL, STUDENT, Rows, Settings
+from bayessport.ratings.dynamic.kalman import Rows, Settings
+from bayessport.ratings.dynamic.moments import LOGIT, NORMAL, STUDENT
 from bayessport.ratings.dynamic.seasons import to_days
 from bayessport.ratings.encoding import team_position
 from bayessport.ratings.matchups import Matchups
@@ -20,6 +21,8 @@ from bayessport.ratings.schedule import Schedule
 _FOUNDING_DAYS = 90
 # A team that has not played for this many days is inactive: with an off-season, and without.
 _IDLE_DAYS = {True: 330, False: 730}
+# So is one that has not played in a season where this share of the others have a few games.
+_UNDER_WAY, _OPENING_GAMES, _OPENING_DAYS = 0.9, 3, 35
 
 
 @dataclass(frozen=True)
@@ -77,9 +80,21 @@ class League:
         return _IDLE_DAYS[self.assumptions.calendar.has_off_season]
 
     def active(self, day: float, effect: str = "rating") -> np.ndarray:
-        """Mark the teams or players that had played lately, as of the last game up to `day`."""
-        last = self.careers[effect].last_day(np.arange(self.blocks[effect].size), day + 1)
-        return last > last.max() - self.idle_days
+        """Mark the teams, or the players in a role, that are part of the league on `day`.
+
+        Membership is judged a few weeks on, so that it changes at once when a season opens.
+        """
+        season = np.searchsorted(self.breaks, min(day, self.today), "right")
+        end = min(day + _OPENING_DAYS + 1, self.breaks[season])
+        careers, codes = self.careers[effect], np.arange(self.blocks[effect].size)
+        last = careers.last_day(codes, end)
+        recent = last > last.max() - self.idle_days
+        if season and self.assumptions.calendar.has_off_season:
+            games = careers.games_before(codes, end)
+            games -= careers.games_before(codes, self.breaks[season - 1])
+            if np.sum(games >= _OPENING_GAMES) > _UNDER_WAY * np.sum(games > 0):
+                return games > 0
+        return recent
 
     def experience_today(self, effect: str) -> np.ndarray:
         """Return each team's or player's experience after the last game."""

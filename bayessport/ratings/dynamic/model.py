@@ -9,7 +9,7 @@ import pytensor.tensor as pt
 from bayessport.ratings.design import Design
 from bayessport.ratings.dynamic.assumptions import Block, Values, experience_name
 from bayessport.ratings.dynamic.league import League
-from bayessport.ratings.model import _margin_likelihood, _win_likelihood
+from bayessport.ratings.model import add_likelihood
 
 _LIKELIHOOD_SCALES = ("sigma", "nu", "tie_width")
 
@@ -31,9 +31,7 @@ def build_model(league: League) -> pm.Model:
             edge += term
         _report(league, today, values)
         edge = pm.Deterministic("edge", edge, dims="game")
-        design = Design(schedule, assumptions.options, assumptions.priors)
-        margin = assumptions.options.outcome == "margin"
-        (_margin_likelihood if margin else _win_likelihood)(edge, design)
+        add_likelihood(edge, Design(schedule, assumptions.options, assumptions.priors))
     return model
 
 

@@ -43,7 +43,7 @@ def history_table(
     questions = []
     for day in _default_days(league, wanted) if days is None else np.unique(days):
         played = league.careers["rating"].games_before(np.arange(len(names)), day + 1) > 0
-        listed = np.flatnonzero(wanted & (played if inactive else league.active(day)))
+        listed = np.flatnonzero(wanted & played & (inactive | league.active(day)))
         if len(listed):
             questions.append(Question(day, listed, league.baseline(day)))
     if not questions:

@@ -8,22 +8,30 @@ _MEETING = ["day", "home", "away"]
 _OUTCOME = [*_MEETING, "result", "home_score", "away_score"]
 
 
-def join_games(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    """Append `new`, less the games already there, and drop the fixtures that it settles."""
-    if new.empty:
-        return old
-    nearby = _days(old) >= _days(new).min()
-    earlier, unplayed = old[nearby], old["result"].isna()
-    if (repeated := _is_among(new, earlier, _OUTCOME)).any():
-        if known := int((repeated & new["result"].notna()).sum()):
-            note(f"{known:,} of these games are already in the fit, and count once.")
-        new = new[~repeated]
-    has_result = new["result"].notna()
-    # A fixture that the fit already has a result for comes from an older schedule.
-    stale = _is_among(new[~has_result], old[nearby & ~unplayed], _MEETING)
-    settled = _is_among(old[nearby & unplayed], new[has_result], _MEETING)
-    kept = old.drop(settled.index[settled]), new.drop(stale.index[stale])
-    return pd.concat(kept, ignore_index=True)
+def join_games(old: pd.DataFrame, new: pd.DataFrame) -> tuple[pd.DataFrame, pd.Timestamp]:
+    """Return the games of both, once each, and the first day that has a new result."""
+    nearby = old[~(_days(old) < _days(new).min())]
+    (played, fixtures), (results, coming) = _by_status(nearby), _by_status(new)
+    repeated = _is_among(results, played, _OUTCOME)
+    played, results = played[~_is_among(played, results, _OUTCOME)], results[~repeated]
+    # Another score for the same meeting is a correction in a refreshed file, which repeats other
+    # games. On its own it is the second game of a doubleheader.
+    corrected = played[_is_among(played, results, _MEETING)]
+    if repeated.any():
+        changed = f" {len(corrected):,} more have a corrected result." if len(corrected) else ""
+        note(f"{repeated.sum():,} of these games are already in the fit, and count once.{changed}")
+    elif len(corrected):
+        note(f"{len(corrected):,} of these games are taken as second meetings on the same day.")
+        corrected = corrected[:0]
+    # A fixture that the fit has a result for comes from an older schedule.
+    added = pd.concat([results, coming[~_is_among(coming, played, _MEETING)]]).sort_index()
+    replaced = fixtures[_is_among(fixtures, added, _MEETING)]
+    kept = old.drop(replaced.index.append(corrected.index))
+    return pd.concat([kept, added], ignore_index=True), _days(results).min()
+
+
+def _by_status(games: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return games[games["result"].notna()], games[games["result"].isna()]
 
 
 def _days(games: pd.DataFrame) -> pd.Series:

@@ -47,11 +47,21 @@ def test_several_seasons_are_dynamic_by_default_and_follow_a_team(eras):
 def test_a_defunct_team_is_left_out_of_today_and_that_is_said(eras):
     assert "Old" not in eras.ratings().index
     assert "Old" not in eras.ranks().index
-    assert "leave out the 1 " in repr(eras)
+    assert "leave out 1 inactive" in repr(eras)
     assert eras.ratings()["mean"].sum() == pytest.approx(0, abs=1e-9)
     assert eras.ratings(inactive=True).loc["Old", "last_game"].year == 2002
     assert eras.ratings(at="2002-05-01").index[0] == "Old"
     assert eras.history("old")["date"].max().year <= 2003
+
+
+def test_a_relegated_team_leaves_once_the_next_season_is_under_way():
+    stay = {"A": 2, "B": 0, "C": -2}
+    games = round_robins({2001: stay | {"Down": -9}, 2002: stay | {"Up": -4}})
+    games = games.assign(season=games["date"].dt.year)
+    games.loc[games["season"] == 2002, "date"] -= pd.Timedelta(days=120)
+    fit = bs.fit_ratings(games[:60], dynamic=True, seed=1, draws=100)
+    assert set(fit.ratings().index) == {*stay, "Up"}
+    assert fit.history("Down")["date"].max() < fit.season_starts[0]
 
 
 def test_history_ends_at_todays_table_and_hindsight_narrows_it(fit):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import integrate, special, stats
 
-from bayessport.ratings.dynamic import kalman
+from bayessport.ratings.dynamic import moments
 from bayessport.ratings.dynamic.history import Question, look_back
 from bayessport.ratings.dynamic.passes import Bookmark, Plan
 from benchmarks.calibration.dynamic import Setting, simulate
@@ -119,11 +119,11 @@ def test_history_is_exact(league, free, exact, hindsight):
 @pytest.mark.parametrize(
     ("likelihood", "shape", "y", "density"),
     [
-        (kalman.NORMAL, 0.0, 2.0, lambda eta: stats.norm.pdf(2, eta, 1.5)),
-        (kalman.STUDENT, 4.0, 6.0, lambda eta: stats.t.pdf(6, 4, eta, 1.5)),
-        (kalman.LOGIT, 0.0, 1.0, special.expit),
-        (kalman.LOGIT, 0.6, 0.0, lambda eta: special.expit(-eta - 0.6)),
-        (kalman.LOGIT, 0.6, 0.5, lambda eta: special.expit(eta + 0.6) - special.expit(eta - 0.6)),
+        (moments.NORMAL, 0.0, 2.0, lambda eta: stats.norm.pdf(2, eta, 1.5)),
+        (moments.STUDENT, 4.0, 6.0, lambda eta: stats.t.pdf(6, 4, eta, 1.5)),
+        (moments.LOGIT, 0.0, 1.0, special.expit),
+        (moments.LOGIT, 0.6, 0.0, lambda eta: special.expit(-eta - 0.6)),
+        (moments.LOGIT, 0.6, 0.5, lambda eta: special.expit(eta + 0.6) - special.expit(eta - 0.6)),
     ],
 )
 def test_one_result_matches_moments(likelihood, shape, y, density, weight):
@@ -133,7 +133,7 @@ def test_one_result_matches_moments(likelihood, shape, y, density, weight):
         integrate.quad(lambda x, k=k: x**k * density(x) ** weight * prior.pdf(x), -9, 9)[0]
         for k in range(3)
     )
-    log_mass, slope, curvature = kalman._predictive(likelihood, 1.5, shape, y, weight, 0.4, 0.64)
+    log_mass, slope, curvature = moments.predictive(likelihood, 1.5, shape, y, weight, 0.4, 0.64)
     assert log_mass == pytest.approx(np.log(mass), abs=1e-3)
     assert 0.4 + 0.64 * slope == pytest.approx(first / mass, abs=1e-3)
     variance = second / mass - (first / mass) ** 2

@@ -48,3 +48,11 @@ def test_a_doubleheader_stays_two_games(games, fit):
 def test_a_first_tie_can_be_taken_in(games):
     fit = Setting(outcome="win").fit(games[:90], draws=100)
     assert np.isfinite(fit.update(games[90:100].assign(result=0.5)).ratings()["mean"]).all()
+
+
+def test_a_refreshed_file_can_correct_a_score(games, fit):
+    corrected = games.copy()
+    corrected.loc[100, ["home_score", "result"]] = 200.0, 1.0
+    updated, team = fit.update(corrected), games.loc[100, "home"]
+    assert len(updated.schedule) == len(fit.schedule)
+    assert updated.ratings().loc[team, "mean"] > fit.ratings().loc[team, "mean"] + 5
