@@ -1,7 +1,8 @@
 """Work on whole columns of cells, kept inside Arrow where they are text."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,17 @@ _PLAIN_MISSING = pa.array(["", "NA"], pa.large_string())
 _TRUE_AND_FALSE = pa.array(["true", "false"])
 # Most columns that fail a test fail it here, which spares reading the rest.
 FIRST_ROWS = 20
+_LEAST_ROWS_FOR_THREADS = 50_000
+
+
+def map_columns[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], rows: int
+) -> list[Result]:
+    """Do `work` on each of some columns, or parts of one, on all cores if they are long."""
+    if rows < _LEAST_ROWS_FOR_THREADS:
+        return list(map(work, items))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(work, items))
 
 
 def encode(values: pd.Series, guarded: bool) -> tuple[np.ndarray, list[str]]:
@@ -22,7 +34,7 @@ def encode(values: pd.Series, guarded: bool) -> tuple[np.ndarray, list[str]]:
         values = values.map(cell_text)  # Cells may be lists, which have no hash.
     if values.dtype == "str" and len(values):
         chunks = pa.chunked_array(pa.array(values)).dictionary_encode("encode").chunks
-        codes = np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
+        codes = np.concatenate([chunk.indices.to_numpy() for chunk in chunks], dtype=np.intp)
         distinct = chunks[-1].dictionary.to_pylist()
     else:
         codes, uniques = pd.factorize(values, use_na_sentinel=False)
@@ -32,39 +44,43 @@ def encode(values: pd.Series, guarded: bool) -> tuple[np.ndarray, list[str]]:
         texts = list(map(unguarded, texts))
     position_of = {text: at for at, text in enumerate(dict.fromkeys(texts))}
     if len(position_of) < len(texts):
-        codes = np.array([position_of[text] for text in texts], dtype=np.int32)[codes]
+        codes = np.array([position_of[text] for text in texts], dtype=np.intp)[codes]
+    codes.flags.writeable = False  # Tables hand them out, and keep them.
     return codes, list(position_of)
 
 
 def plain_values(values: pd.Series, kind: pa.DataType, separator: str | None) -> np.ndarray | None:
     """Convert a column whose text is all as programs write numbers, or dates."""
-    if values.dtype != "str":
+    if values.dtype != "str" or values.empty:
         return None
-    text = pa.array(values)
-    if separator == ";" and pc.any(pc.match_substring(text, ".")).as_py():
-        return None  # The dot may mark thousands.
-    for part in (text[:FIRST_ROWS], text):
-        missing = pc.is_in(part, _PLAIN_MISSING)
-        filled = pc.if_else(missing, None, part) if pc.any(missing).as_py() else part
-        try:
-            numbers = filled.cast(kind)
-        except pa.ArrowInvalid:
-            return None
-    return numbers.to_numpy(zero_copy_only=False)
+
+    def convert(text: pa.Array) -> np.ndarray:
+        if separator == ";" and pc.any(pc.match_substring(text, ".")).as_py():
+            raise pa.ArrowInvalid("The dot may mark thousands.")
+        missing = pc.is_in(text, _PLAIN_MISSING)
+        filled = pc.if_else(missing, None, text) if missing.true_count else text
+        return filled.cast(kind).to_numpy(zero_copy_only=False)
+
+    chunks = pa.chunked_array(pa.array(values)).chunks
+    try:
+        convert(chunks[0][:FIRST_ROWS])
+        return np.concatenate(map_columns(convert, chunks, len(values)))
+    except pa.ArrowInvalid:
+        return None
 
 
 def is_measured(values: pd.Series) -> bool:
     """Whether a column is numbers already, or decimals, with too many values to list."""
     if values.dtype != "str":
         return values.dtype.kind in "biuf"
-    decimals = values.iloc[:FIRST_ROWS].str.contains(".", regex=False).any()
-    return bool(decimals) and plain_values(values, pa.float64(), None) is not None
+    decimals = any("." in str(cell) for cell in values.array[:FIRST_ROWS].tolist())
+    return decimals and plain_values(values, pa.float64(), None) is not None
 
 
 def has_padded_codes(values: pd.Series) -> bool:
     """Whether text holds codes such as 007, which as numbers would lose their zeros."""
     text = pa.array(values)
-    padded = pc.unique(text.filter(pc.starts_with(text, "0")))
+    padded = text.filter(pc.and_(pc.starts_with(text, "0"), pc.not_equal(text, "0")))
     return bool(pc.any(pc.match_substring_regex(padded, r"^0[\dxX]")).as_py())
 
 
@@ -77,36 +93,8 @@ def is_true_and_false(values: pd.Series) -> bool:
     )
 
 
-def is_empty(values: pd.Series) -> np.ndarray:
-    """Mark the cells that hold nothing, or only spaces."""
-    empty = values.isna().to_numpy()
-    if values.dtype == "str":
-        return empty | (values == "").to_numpy() | values.str.isspace().to_numpy()
-    return empty | (values == "").to_numpy() if values.dtype == object else empty
-
-
-def is_own_label(values: pd.Series) -> np.ndarray:
-    """Mark the cells that repeat their column's name."""
-    if values.dtype != "str":
-        return np.zeros(len(values), dtype=bool)
-    label = str(values.name).lower()
-    name = re.sub(r"\.\d+$", "", label)
-    long_enough = pc.greater_equal(pc.binary_length(pa.array(values)), len(name))
-    same = long_enough.fill_null(False).to_numpy(zero_copy_only=False).copy()
-    # A file joined on to another may bring its byte-order mark along.
-    same[same] = values[same].str.strip(' \ufeff"').str.lower().isin([name, label]).to_numpy()
-    return same
-
-
-def in_every_column(
-    frame: pd.DataFrame, labels: list[str], test: Callable[[pd.Series], np.ndarray]
-) -> np.ndarray:
-    """Mark the rows whose cells all pass `test`. A clean table costs one column's worth."""
-    rows = np.flatnonzero(test(frame[labels[0]])) if labels else np.arange(0)
-    for label in labels[1:]:
-        if not len(rows):
-            break
-        rows = rows[test(frame[label].iloc[rows])]
-    marked = np.zeros(len(frame), dtype=bool)
-    marked[rows] = True
-    return marked
+def with_columns(frame: pd.DataFrame, /, **columns: Any) -> pd.DataFrame:
+    """Like `DataFrame.assign`, without its copy of each array."""
+    return frame.assign(
+        **{label: pd.Series(values, frame.index, copy=False) for label, values in columns.items()}
+    )

@@ -5,8 +5,10 @@ import contextlib
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import chain, islice
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -19,17 +21,18 @@ _SEPARATORS = ",;\t|"
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _END = "\x00end"
 _BATCH_ROWS = 20_000
+_BLOCK_BYTES = 2**18
 
 
-def as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
+def as_utf8(name: str, content: memoryview, encoding: str | None) -> memoryview:
     """Return text as UTF-8, with no byte-order mark."""
     if encoding is None and _is_utf8(content):
-        return content.removeprefix(codecs.BOM_UTF8)
+        return content[3:] if content[:3] == codecs.BOM_UTF8 else content
 
     from charset_normalizer import from_bytes
 
     found = from_bytes(
-        content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1
+        bytes(content), cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1
     ).best()
     if found is None or "\x00" in str(found):
         raise InputError(
@@ -37,18 +40,19 @@ def as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
             f"{encoding or 'UTF-8, UTF-16 or Windows-1252'}. Save it as UTF-8 CSV, or name its "
             "encoding with encoding= (--encoding)."
         )
-    return str(found).encode()
+    return memoryview(str(found).encode())
 
 
-def _is_utf8(content: bytes) -> bool:
+def _is_utf8(content: memoryview) -> bool:
+    ends = pa.py_buffer(np.array([0, len(content)], dtype=np.int64))
     try:
-        pa.array([content], pa.large_binary()).cast(pa.large_string())
+        pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(content)).validate(full=True)
     except pa.ArrowInvalid:
         return False
-    return b"\x00" not in content[:4096]
+    return b"\x00" not in bytes(content[:4096])
 
 
-def read_delimited(name: str, content: bytes, wanted: Wanted) -> tuple[pd.DataFrame, str]:
+def read_delimited(name: str, content: memoryview, wanted: Wanted) -> tuple[pd.DataFrame, str]:
     """Return the cells of UTF-8 text, and the separator that splits them best."""
     readings = {}
     for separator in _SEPARATORS:
@@ -75,16 +79,27 @@ def _dialect(separator: str) -> dict:
     return {"delimiter": separator, "skipinitialspace": True}
 
 
-def _lines(content: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
+def _lines(content: memoryview) -> Iterator[str]:
+    return io.TextIOWrapper(pa.BufferReader(content), encoding="utf-8", newline="")
+
+
+def _count(content: memoryview, text: str) -> int:
+    """Count a few ASCII characters in a row, in blocks that stay in the processor's cache."""
+    codes, total = np.frombuffer(content, dtype=np.uint8), 0
+    for start in range(0, len(codes), _BLOCK_BYTES):
+        block = codes[start : start + _BLOCK_BYTES + len(text) - 1]
+        places = max(0, len(block) - len(text) + 1)
+        matches = (block[at : at + places] == code for at, code in enumerate(text.encode()))
+        total += int(np.count_nonzero(reduce(np.logical_and, matches)))
+    return total
 
 
 def _read_lines(
-    name: str, content: bytes, separator: str, header: Header, wanted: Wanted
+    name: str, content: memoryview, separator: str, header: Header, wanted: Wanted
 ) -> pd.DataFrame | None:
     """Read with Arrow, many times faster than the csv module, if every line is one row."""
-    quoted = b'"' in content
-    if quoted and f'{separator} "'.encode() in content:
+    quoted = _count(content, '"')
+    if quoted and _count(content, f'{separator} "'):
         return None  # Arrow does not see a quote that follows a space.
     kept = [header.labels[at] for at in wanted.positions(header.labels)]
     skipped = header.rows_before_data
@@ -115,7 +130,7 @@ def _read_lines(
     else:
         return None
     numbers = pd.RangeIndex(skipped + 1, skipped + len(cells) + len(ragged) + 1)
-    if quoted and numbers.stop - 1 != content.count(b"\n") + (not content.endswith(b"\n")):
+    if quoted and numbers.stop - 1 != _count(content[:-1], "\n") + 1:
         return None  # A quoted cell spans lines.
     if not ragged:
         return cells.to_pandas().set_axis(numbers)
@@ -126,7 +141,9 @@ def _read_lines(
     return pd.concat([regular, frame_of_rows(name, rows, header, wanted)]).sort_index()
 
 
-def _numbered_rows(name: str, content: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _numbered_rows(
+    name: str, content: memoryview, separator: str
+) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(chain(_lines(content), [_END]), **_dialect(separator))
     line = 1
     try:

@@ -21,24 +21,25 @@ _REFUSED = {
 
 
 def read_content(
-    name: str, content: bytes, wanted: Wanted, encoding: str | None
+    name: str, content: memoryview, wanted: Wanted, encoding: str | None
 ) -> tuple[pd.DataFrame, str | None]:
     """Return a file's cells, indexed by row number, and `Table.separator`."""
-    if content.startswith(b"PAR1"):
+    magic = bytes(content[:4])
+    if magic == b"PAR1":
         return _read_parquet(name, content, wanted), None
-    if content.startswith(b"PK\x03\x04"):
+    if magic == b"PK\x03\x04":
         return _read_workbook(name, content, wanted), ""
-    if content[:4] in _REFUSED:
-        raise InputError(f"{name} is {_REFUSED[content[:4]]}.")
+    if magic in _REFUSED:
+        raise InputError(f"{name} is {_REFUSED[magic]}.")
     content = as_utf8(name, content, encoding)
     if re.match(rb'\s*(\{\s*"|\[\s*[{\]])', content):
-        return _read_json(name, content), None
+        return _read_json(name, bytes(content)), None
     if re.match(rb"\s*<(!doctype|html|\?xml)", content, re.IGNORECASE):
         raise InputError(f"{name} is a web page, not a table. Use the link to the raw CSV file.")
     return read_delimited(name, content, wanted)
 
 
-def _read_parquet(name: str, content: bytes, wanted: Wanted) -> pd.DataFrame:
+def _read_parquet(name: str, content: memoryview, wanted: Wanted) -> pd.DataFrame:
     import pyarrow.parquet
 
     try:
@@ -52,7 +53,7 @@ def _read_parquet(name: str, content: bytes, wanted: Wanted) -> pd.DataFrame:
     return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
 
 
-def _read_workbook(name: str, content: bytes, wanted: Wanted) -> pd.DataFrame:
+def _read_workbook(name: str, content: memoryview, wanted: Wanted) -> pd.DataFrame:
     try:
         with warnings.catch_warnings(action="ignore"):  # They are about styles.
             book = pd.read_excel(

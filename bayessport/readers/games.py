@@ -6,12 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import is_quiet, note
 from bayessport.readers import layouts, sides
 from bayessport.readers.calendar import Seasons, Selection, When
 from bayessport.readers.cells import name_key
+from bayessport.readers.columns import map_columns, with_columns
 from bayessport.readers.listing import Listing, list_fixtures, list_games
 from bayessport.readers.repeats import find_repeats
 from bayessport.readers.results import has_results
@@ -210,19 +212,21 @@ def _joined(
         remarks.append(f"Merged with another spelling: {name_some(respelled, 3)}")
     if unused := sorted(set(renames) - set(map(name_key, spelled + names))):
         remarks.append(f"Aliases that match no team: {name_some(unused, 3)}")
-    alphabetical = np.argsort(np.argsort(np.array(names, dtype=object)))
+    alphabetical = np.argsort(np.argsort(np.array(names, dtype=object))).astype(np.int32)
     parts, swaps = [], []
     for listing in listings:
-        home, away = (number[listing.games[side].to_numpy()] for side in layouts.HOME)
+        games = listing.games.reset_index(drop=True)
+        if len(names) < len(spelled):  # Aliases merged some teams.
+            games = games.assign(home=number[games["home"]], away=number[games["away"]])
+        home, away = (games[side].to_numpy() for side in layouts.HOME)
         if (alone := np.flatnonzero(home == away)).size:
             where = " and ".join(map(repr, listing.roles.sides))
             problem = f"{names[home[alone[0]]]!r} plays itself, in columns {where}."
             raise listing.error(int(alone[0]), problem)
         neutral, swap = listing.venues == sides.NEUTRAL, listing.venues == sides.AWAY
         if listing.order_tells:
-            swap |= neutral & (alphabetical[home] > alphabetical[away])
-        games = listing.games.reset_index(drop=True).assign(home=home, away=away, neutral=neutral)
-        parts.append(sides.swap_sides(games, swap, listing.shared))
+            swap |= neutral & (alphabetical.take(home) > alphabetical.take(away))
+        parts.append(sides.swap_sides(with_columns(games, neutral=neutral), swap, listing.shared))
         swaps.append(swap)
     return _stacked(parts), names, np.concatenate(swaps)
 
@@ -244,8 +248,9 @@ def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
 
 def _finished(games: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """Give the teams their names, and put the tidy columns first."""
-    named = pd.array(names, dtype="str")
-    games = games.assign(**{side: named.take(games[side].to_numpy()) for side in layouts.HOME})
+    numbers = [games[side].to_numpy() for side in layouts.HOME]
+    home, away = map_columns(pa.array(names, pa.large_string()).take, numbers, len(games))
+    games = with_columns(games, home=pd.array(home, dtype="str"), away=pd.array(away, dtype="str"))
     leading = [label for label in _LEADING if label in games]
     return games[leading + [label for label in games if label not in _LEADING]]
 

@@ -13,6 +13,7 @@ from bayessport.core.limits import require_within
 from bayessport.readers import layouts, sides
 from bayessport.readers.calendar import implied_seasons, read_dates
 from bayessport.readers.cells import matching
+from bayessport.readers.columns import with_columns
 from bayessport.readers.headers import column_key, is_unnamed
 from bayessport.readers.results import has_results, read_results
 from bayessport.readers.roles import Roles
@@ -58,8 +59,11 @@ def list_games(table: Table, roles: Roles, roster: Roster, day_first: bool | Non
     table = drop_void_games(table.without_captions(*roles.sides), roles)
     listing = _list_matchups(table, roles, roster, day_first, neutral=False)
     found = read_results(table, roles)
-    listing.games = listing.games.assign(
-        home_score=found.first_score, away_score=found.second_score, result=found.result
+    listing.games = with_columns(
+        listing.games,
+        home_score=found.first_score,
+        away_score=found.second_score,
+        result=found.result,
     )
     if found.margin is not None:
         listing.games["margin"] = found.margin
@@ -87,6 +91,7 @@ def list_fixtures(
     table: Table, roles: Roles, roster: Roster, day_first: bool | None, neutral: bool
 ) -> Listing:
     """Read a table's match-ups. Its results, if it has any, are carried along unchecked."""
+    table.prepare([*roles.sides, *filter(None, [roles.get("neutral")])])
     table = table.without_captions(*roles.sides)
     listing = _list_matchups(table, roles, roster, day_first, neutral)
     listing.order_tells = roles.layout.sides == layouts.WINNER
@@ -113,7 +118,7 @@ def _list_matchups(
     dates, used, undated = read_dates(table, roles, day_first)
     tidy: dict[str, Any] = {"date": dates, "home": home, "away": away}
     if label := roles.get("season"):
-        tidy["season"] = table.typed([label])[label].array
+        tidy["season"] = table.typed([label])[label]
         used.append(label)
     elif (seasons := implied_seasons(table, roles.layout, dates)) is not None:
         tidy["season"] = seasons
@@ -199,7 +204,7 @@ def _add_other_columns(listing: Listing, table: Table) -> None:
         for shared, pair in pairs.items()
         for side, label in zip(layouts.HOME, pair, strict=True)
     }
-    columns = {label: values.array for label, values in listing.games.items()}
+    columns = dict(listing.games.items())
     reserved = _RESERVED | ({"season": "season"} if "season" in columns else {})
     for label in labels:
         name = renamed.get(label, label)
@@ -207,6 +212,6 @@ def _add_other_columns(listing: Listing, table: Table) -> None:
             name = f"{reserved[column_key(name)]}_source"
         while name in columns or (label not in renamed and name in renamed.values()):
             name += "_source"
-        columns[name] = others[label].array
+        columns[name] = others[label]
     listing.games = pd.DataFrame(columns, index=table.frame.index, copy=False)
     listing.shared += pairs

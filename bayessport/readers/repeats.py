@@ -18,7 +18,8 @@ def find_repeats(
 ) -> np.ndarray:
     """Mark the rows that repeat a game, among the joined `listings`, and count them."""
     repeats = np.zeros(len(games), dtype=bool)
-    source = np.repeat(np.arange(len(listings)), [len(each.games) for each in listings])
+    numbers = np.arange(len(listings), dtype=np.min_scalar_type(len(listings)))
+    source = numbers.repeat([len(each.games) for each in listings])
 
     def mark(kind: str, rows: np.ndarray, lister: np.ndarray, key: list[str] = _GAME) -> None:
         repeats[rows] = found = _seen_before(games[key].iloc[rows], lister[rows])

@@ -45,7 +45,7 @@ def result_of(margin: np.ndarray) -> np.ndarray:
     """Turn margins into 1, 0.5 and 0."""
     result = np.sign(margin)
     result += 1
-    result /= 2
+    result *= 0.5
     return result
 
 
@@ -102,9 +102,11 @@ def _add_margins(table: Table, roles: Roles, found: Results) -> None:
 def _read_scores(table: Table, roles: Roles) -> Results:
     if labels := roles.pair("_score"):
         first, second = (_score_column(table, label) for label in labels)
-        for label, own, other in zip(labels, (first, second), (second, first), strict=True):
-            table.refuse(np.abs(own) > _LARGEST_SCORE, label, "is too large for a score")
-            table.refuse(np.isnan(own) & ~np.isnan(other), label, "leaves a game with one score")
+        lone = np.isnan(first) != np.isnan(second)
+        for label, own in zip(labels, (first, second), strict=True):
+            large = (own > _LARGEST_SCORE) | (own < -_LARGEST_SCORE)
+            table.refuse(large, label, "is too large for a score")
+            table.refuse(lone & np.isnan(own), label, "leaves a game with one score")
         return Results(first, second, result_of(first - second), used=list(labels))
     cell = roles.get("score") or roles.get("result")
     if cell and _holds_scores(table, roles, cell):

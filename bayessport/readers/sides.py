@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bayessport.readers import layouts
 from bayessport.readers.cells import BadCell
+from bayessport.readers.columns import with_columns
 from bayessport.readers.headers import column_key
 from bayessport.readers.roles import Roles
 from bayessport.readers.table import Table
@@ -51,7 +53,7 @@ def read_venues(
         venues, used = _home_flags(table, roles, label), [label]
     if label := roles.get("neutral"):
         # A table that marks its neutral games lists the home side first in the others.
-        listed = AT_HOME if roles.layout.sides != layouts.WINNER else NEUTRAL
+        listed = np.int8(AT_HOME if roles.layout.sides != layouts.WINNER else NEUTRAL)
         venues = np.where(table.flags(label), NEUTRAL, listed if venues is None else venues)
         used.append(label)
     return venues, used
@@ -135,13 +137,17 @@ def swap_sides(games: pd.DataFrame, swap: np.ndarray, shared: Iterable[str]) -> 
         return games
     changed = {}
     for suffix in ["", *(f"_{name}" for name in shared)]:
-        if f"home{suffix}" in games:
-            both = pd.concat([games[f"home{suffix}"], games[f"away{suffix}"]]).array
-            rows = np.arange(len(games))
-            changed[f"home{suffix}"] = both.take(rows + len(games) * swap)
-            changed[f"away{suffix}"] = both.take(rows + len(games) * ~swap)
+        if (home := f"home{suffix}") in games and (away := f"away{suffix}") in games:
+            changed[home], changed[away] = _exchanged(games[home], games[away], swap)
     if "result" in games:
         changed["result"] = np.where(swap, 1 - games["result"], games["result"])
     if "margin" in games:
         changed["margin"] = np.where(swap, 0 - games["margin"], games["margin"])
-    return games.assign(**changed)
+    return with_columns(games, **changed)
+
+
+def _exchanged(first: pd.Series, second: pd.Series, swap: np.ndarray) -> tuple[Any, Any]:
+    if first.dtype == second.dtype and isinstance(first.dtype, np.dtype):
+        return np.where(swap, second, first), np.where(swap, first, second)
+    both, rows = pd.concat([first, second]).array, np.arange(len(swap))
+    return both.take(rows + len(swap) * swap), both.take(rows + len(swap) * ~swap)

@@ -35,6 +35,12 @@ _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.
 
 
 def open_sources(sources: Sources) -> Iterator[tuple[str, bytes | pd.DataFrame]]:
+    """Like `view_sources`, with a copy of each file's bytes."""
+    for name, content in view_sources(sources):
+        yield name, content if isinstance(content, pd.DataFrame) else bytes(content)
+
+
+def view_sources(sources: Sources) -> Iterator[tuple[str, memoryview | pd.DataFrame]]:
     """Yield the name and the unpacked content of each file or frame, one at a time."""
     if isinstance(sources, pd.DataFrame):
         yield "the DataFrame", sources
@@ -53,11 +59,11 @@ def open_sources(sources: Sources) -> Iterator[tuple[str, bytes | pd.DataFrame]]
         )
 
 
-def _open_each(sources: list[Source]) -> Iterator[tuple[str, bytes | pd.DataFrame]]:
+def _open_each(sources: list[Source]) -> Iterator[tuple[str, memoryview | pd.DataFrame]]:
     if not sources:
         raise InputError("The list of files is empty.")
     for number, source in enumerate(sources, start=1):
-        for name, content in open_sources(source):
+        for name, content in view_sources(source):
             yield (f"DataFrame {number}" if isinstance(content, pd.DataFrame) else name), content
 
 
@@ -87,7 +93,7 @@ def _matches(name: str) -> list[str]:
     return sorted(glob.glob(str(Path(name).expanduser()))) or [name]  # noqa: PTH207
 
 
-def _fetch(name: str) -> tuple[str, bytes]:
+def _fetch(name: str) -> tuple[str, memoryview]:
     if name == "-":
         return "standard input", _drain(sys.stdin.buffer, "standard input")
     if _is_url(name):
@@ -96,12 +102,16 @@ def _fetch(name: str) -> tuple[str, bytes]:
         path = Path(name).expanduser()
         _require_size(name, size := path.stat().st_size)
         with path.open("rb") as file:
-            return name, file.read() if size else _drain(file, name)  # A pipe has no size.
+            if not size:  # A pipe has no size.
+                return name, _drain(file, name)
+            # Arrow's memory fills several times faster than a new bytes object.
+            content = memoryview(pa.allocate_buffer(size)).cast("B")
+            return name, content[: file.readinto(content)]
     except (OSError, RuntimeError) as error:
         raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', error)}.") from None
 
 
-def _download(url: str) -> tuple[str, bytes]:
+def _download(url: str) -> tuple[str, memoryview]:
     import http.client
     import urllib.request
 
@@ -124,12 +134,12 @@ def _download(url: str) -> tuple[str, bytes]:
     return name, content
 
 
-def _drain(stream: Any, name: str) -> bytes:
+def _drain(stream: Any, name: str) -> memoryview:
     content = io.BytesIO()
     while chunk := stream.read(2**24):
         content.write(chunk.encode() if isinstance(chunk, str) else chunk)
         _require_size(name, content.tell())
-    return content.getvalue()
+    return content.getbuffer()
 
 
 def _require_size(name: str, size: int) -> None:
@@ -140,16 +150,16 @@ def _require_size(name: str, size: int) -> None:
         )
 
 
-def _unpack(name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, bytes]]:
+def _unpack(name: str, content: memoryview, depth: int = 0) -> Iterator[tuple[str, memoryview]]:
     """Undo compression, going by the first bytes: a pipe or a URL has no extension."""
     if depth > _MOST_PACKINGS:
         raise InputError(f"{name} is packed more than {_MOST_PACKINGS} times over.")
     try:
         for magic, decompress in _DECOMPRESSORS.items():
-            if content.startswith(magic):
+            if content[: len(magic)] == magic:
                 yield from _unpack(name, _drain(decompress(io.BytesIO(content)), name), depth + 1)
                 return
-        if content.startswith(b"PK\x03\x04"):
+        if content[:4] == b"PK\x03\x04":
             yield from _unzip(name, content, depth)
         else:
             yield name, content
@@ -157,7 +167,7 @@ def _unpack(name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, by
         raise InputError(f"{name} is damaged and cannot be unpacked: {error}.") from None
 
 
-def _unzip(name: str, content: bytes, depth: int) -> Iterator[tuple[str, bytes]]:
+def _unzip(name: str, content: memoryview, depth: int) -> Iterator[tuple[str, memoryview]]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         _require_size(name, sum(member.file_size for member in archive.infolist()))
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
@@ -171,4 +181,4 @@ def _unzip(name: str, content: bytes, depth: int) -> Iterator[tuple[str, bytes]]
         if not members:
             raise InputError(f"{name} is empty.")
         for member in members:
-            yield from _unpack(f"{name}/{member}", archive.read(member), depth + 1)
+            yield from _unpack(f"{name}/{member}", memoryview(archive.read(member)), depth + 1)

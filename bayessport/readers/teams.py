@@ -47,7 +47,7 @@ class Roster:
         numbers = [self._number_of.setdefault(key, len(self._number_of)) for key in keys]
         for number, name, count in zip(numbers, names, np.bincount(codes).tolist(), strict=True):
             self._spellings[number][name] += count
-        return np.array(numbers, dtype=np.int32)[codes]
+        return np.array(numbers, dtype=np.int32).take(codes)
 
     def names(self) -> list[str]:
         """Return each team's commonest spelling. Namesakes are told apart by their ids."""

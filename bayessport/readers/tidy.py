@@ -10,6 +10,7 @@ import pandas as pd
 from bayessport.readers.calendar import span
 from bayessport.readers.cells import cell_text, name_key
 from bayessport.readers.dates import DATE_TYPE
+from bayessport.readers.layouts import HOME
 from bayessport.readers.results import result_of
 from bayessport.readers.teams import bare_name
 
@@ -67,9 +68,9 @@ def _names_are_clean(home: pd.Series, away: pd.Series) -> bool:
 
 
 def describe(games: pd.DataFrame) -> str:
-    """Count games, teams, ties, neutral sites and unplayed games."""
+    """Count games, teams, ties, neutral sites and unplayed games, while teams are numbers."""
     result, neutral = games["result"].to_numpy(), int(games["neutral"].sum())
-    teams = len({*games["home"].unique().tolist(), *games["away"].unique().tolist()})
+    teams = len(np.union1d(*(np.flatnonzero(np.bincount(games[side])) for side in HOME)))
     venues = "no home side" if neutral == len(games) else f"{neutral:,} neutral"
     undated = int(games["date"].isna().sum())
     dates = span(games) + (f" ({undated:,} undated)" if 0 < undated < len(games) else "")
