@@ -63,7 +63,9 @@ class Scale:
             case "LogNormal":
                 return pm.LogNormal(self.name, math.log(self.size), self._free_sd)
             case "LogitNormal":
-                return pm.LogitNormal(self.name, mu=special.logit(self.size), sigma=self._free_sd)
+                # pm.LogitNormal is sampled on its own scale, where NUTS diverges at 0 and 1.
+                logit = pm.Normal(f"{self.name}_logit", special.logit(self.size), self._free_sd)
+                return pm.Deterministic(self.name, pm.math.sigmoid(logit))
         return pm.Normal(self.name, 0, self.size)
 
     @property
