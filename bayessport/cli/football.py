@@ -193,7 +193,7 @@ def annotate(
         bool, Option("--spread-line", help="Team strength, from the file's own spreads.")
     ] = False,
 ) -> None:
-    """Add expected points, EPA, win probability and WPA to every play. CSV and JSON have all columns."""
+    """Add EP, EPA, win probability and WPA to every play. CSV and JSON have all columns."""
     if spread_line and spread is not None:
         raise InputError("Give --spread or --spread-line, not both.")
     options = {

@@ -104,9 +104,7 @@ def _note_gaps(file: PlayByPlay) -> None:
     if unknown := (~plays["followed"]).sum():
         note(f"{name}: {unknown:,} plays have no EPA or WPA, because the next play is missing.")
     if plays["timeouts"].isna().all():
-        note(
-            f"{name} does not count timeouts, so each team is taken to have {contexts.USUAL_TIMEOUTS}."
-        )
+        note(f"{name} has no timeouts, so each team is taken to have {contexts.USUAL_TIMEOUTS}.")
 
 
 def _with_endings(read: Any, plays: int, endings: list[float]) -> Any:
@@ -185,7 +183,7 @@ def _words(log: PlayLog) -> pd.Series:
 
 
 def _spread_over_rows(log: PlayLog, by_play: pd.DataFrame) -> pd.DataFrame:
-    """A timeout or a marker adds nothing, and has the win probability of the play that follows."""
+    """Give timeouts and markers no WPA, and the win probability of the play that follows."""
     is_play, game = log.rows["is_play"], log.rows["game"]
     by_row = by_play.set_axis(log.rows.index[is_play]).reindex(log.rows.index)
     final = by_row["home_wp_after"].where(~is_play | by_row["home_wp_after"].notna(), np.inf)
@@ -198,7 +196,7 @@ def _spread_over_rows(log: PlayLog, by_play: pd.DataFrame) -> pd.DataFrame:
 
 
 def require_credit(by: str) -> str:
-    """Return the name by which `by` is known here, refusing one that plays cannot be credited to."""
+    """Return our spelling of `by`, refusing one that plays cannot be credited to."""
     if (known := _SPELLINGS.get(by, by)) not in _CREDITS:
         raise unknown_name("choice of by", by, _CREDITS)
     return known

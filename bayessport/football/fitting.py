@@ -51,9 +51,7 @@ def fit(plays: Sources, *, draws: int = 200, seed: int | None = None) -> Footbal
             )
         counts, unusable = tally(file.plays, file.games)
         if unusable:
-            note(
-                f"{file.table.name}: left out {unusable:,} plays whose result is missing or illegal."
-            )
+            note(f"{file.table.name}: plays left out, with no usable result: {unusable:,}.")
         totals = {name: totals[name] + counts[name] for name in totals}
     if not totals["plays"].any():
         raise InputError("There are no runs or passes to fit.")

@@ -108,14 +108,11 @@ def _spread_draws(solution: Solution, games: pd.DataFrame) -> np.ndarray:
 
     spread = games["spread"].to_numpy(dtype=float)
     if (unusable := ~(np.abs(spread) <= _MOST_SPREAD)).any():
-        which = (
-            f" These games have none: {name_some(games['game_id'][unusable])}."
-            if "game_id" in games
-            else ""
-        )
-        raise InputError(
-            f"A spread is the home team's expected margin, from -{_MOST_SPREAD} to {_MOST_SPREAD}.{which}"
-        )
+        rule = f"the home team's expected margin, from -{_MOST_SPREAD} to {_MOST_SPREAD}"
+        if "game_id" not in games:
+            raise InputError(f"A spread is {rule}.")
+        lacking = name_some(games["game_id"][unusable])
+        raise InputError(f"A spread (spread_line) is {rule}. These games have none: {lacking}.")
     offset = _LOG_ODDS_PER_POINT * SPREADS[:, None] * [1, 0]
     features = _LOG_ODDS_PER_POINT_SD / np.sqrt(2) * SPREADS[:, None]
     trend, rng = (

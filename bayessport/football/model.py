@@ -341,7 +341,7 @@ class FootballModel(Described, Saveable):
         yards, states = asked.table.integers("yards_to_goal").item(), asked.states
         offered = [True, yards >= _SHORTEST_PUNT, yards <= outcomes.LONGEST_FIELD_GOAL]
         home = {
-            choice: matchup.home_wins(states.choosing(choice))[0].astype(float)
+            choice: matchup.home_wins(states.choosing(choice, np.array([yards])))[0].astype(float)
             for choice in np.compress(offered, CHOICES).tolist()
         }
         return home if states.home_ball[0] else {name: 1 - each for name, each in home.items()}

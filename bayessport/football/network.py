@@ -128,7 +128,7 @@ class Draft:
         landing = outcomes.land(down, distance, yards)
         spots, share = field.corners(np.minimum(landing.down, 4), landing.distance, landing.yards)
         source = np.where(outcomes.STOPS_CLOCK[:, None], self._stopped[spots], self._running[spots])
-        handover = self._ending[HANDOVER[field.YARD_KNOT[spots]]]
+        handover = self._ending[HANDOVER[field.nearest_yard_knot(YARDS[spots])]]
         source = np.where(landing.changes_hands[..., None], handover, source)
         for name, node in SCORE.items():
             source[:, name == outcomes.FAMILY] = self._ending[node]
@@ -148,11 +148,15 @@ class Draft:
         )
 
     def _add_choices(self) -> None:
-        builder, knot, early = self.builder, field.YARD_KNOT, DOWN < 4
+        builder, early = self.builder, DOWN < 4
         chosen = builder.nodes(SPOTS)
-        options = np.stack([self._go, PUNT[knot], FIELD_GOAL[knot]], axis=1)
-        builder.add(chosen[FOURTH_DOWNS, None], options[FOURTH_DOWNS], gate=self._fourth)
-        builder.add(chosen[early, None], options[early, ::2], gate=self._last_kick.T[knot[early]])
+        gates = np.zeros((SPOTS, 3), dtype=int)
+        gates[FOURTH_DOWNS] = self._fourth
+        gates[early, ::2] = self._last_kick.T[field.nearest_yard_knot(YARDS[early])]
+        builder.add(chosen, self._go, gate=gates[:, 0])
+        knots, share = field.between(YARDS, YARD_KNOTS)
+        builder.add(chosen[:, None], PUNT[knots], share * ~early[:, None], gate=gates[:, [1]])
+        builder.add(chosen[:, None], FIELD_GOAL[knots], share, gate=gates[:, [2]])
         builder.add(SNAP, chosen, gate=self._play[_IN_RANGE, DOWN - 1])
         builder.add(SNAP, self.final, gate=self._kneel[_IN_RANGE, DOWN - 1])
 
@@ -183,7 +187,7 @@ class Draft:
         """Add the receivers' value of each kickoff, given gates for each of its types."""
         builder, rows = self.builder, PROBABILITY["kickoffs"]
         by_type = builder.nodes(len(rows))
-        starts = SNAP[field.first_down(np.arange(len(YARD_KNOTS)))]
+        starts = SNAP[field.FIRST_DOWNS]
         builder.add(by_type[:, None], starts, probability=rows[:, :-2])
         lost = HANDOVER[field.nearest_yard_knot(np.array(outcomes.RECOVERY_YARDS))]
         builder.add(by_type, lost, probability=rows[:, -2])

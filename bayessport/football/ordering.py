@@ -19,7 +19,7 @@ def put_in_order(values: np.ndarray, period: Period) -> np.ndarray:
 
 
 def _meet_halfway(values: np.ndarray, steps: list[tuple[int, int]]) -> np.ndarray:
-    """Average the least rising bound above `values` and the greatest below, along the first axis."""
+    """Average the nearest rising bounds above and below `values`, along the first axis."""
     above, below = values.copy(), values.copy()
     for worse, better in steps:
         np.maximum(above[better], above[worse], out=above[better])
@@ -39,10 +39,12 @@ def _lead_steps(period: Period) -> list[tuple[int, int]]:
 
 @cache
 def _field_steps() -> list[tuple[int, int]]:
-    """List the (worse, better) snaps that are one yard knot apart, from the farthest in."""
-    steps = []
-    for knot in range(len(field.YARD_KNOTS) - 1, 0, -1):
-        spots, nearer = np.flatnonzero(knot == field.YARD_KNOT), field.YARD_KNOTS[knot - 1]
-        better = field.nearest_spot(field.DOWN[spots], field.DISTANCE[spots], np.array(nearer))
-        steps += zip(nodes.SNAP[spots].tolist(), nodes.SNAP[better].tolist(), strict=True)
+    """List the (worse, better) snaps whose lines to gain are a knot apart, from the farthest."""
+    steps: list[tuple[int, int]] = []
+    for knot in range(len(field.LINE_KNOTS) - 1, 0, -1):
+        spots = np.flatnonzero(knot == field.LINE_KNOT)
+        distance, line = field.DISTANCE[spots], field.LINE_KNOTS[knot - 1]
+        better = field.nearest_spot(field.DOWN[spots], distance, line + distance)
+        alike = field.DISTANCE[better] <= distance
+        steps += zip(nodes.SNAP[spots[alike]], nodes.SNAP[better[alike]], strict=True)
     return steps

@@ -16,7 +16,7 @@ _SIZES: dict[str, tuple[float, ...]] = {
     "loss": (1, 5, 13),  # Yards.
     "incomplete": (0,),
     "short": (0, 1 / 3, 2 / 3, 1),  # Share of the way to a yard short of the line to gain.
-    "first_down": (0, 4, 10, 20, 40, 80),  # Yards past the line to gain.
+    "first_down": (0, 3, 7, 13, 21, 32, 50, 80),  # Yards past the line to gain.
     "automatic_first_down": (0, 0.5, 1),  # As for "short".
     "replay_back": (1, 5, 15),  # Yards, with the down played again.
     "replay_forward": (0, 0.5, 1),  # As for "short".
@@ -160,9 +160,6 @@ def share_out(
     family: np.ndarray, size: np.ndarray, distance: np.ndarray, yards: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Split plays between two outcomes each, at the spots whose rows they count toward."""
-    # A first down from just outside the ten, counted at a spot with goal to go.
-    no_room = (family == "first_down") & (distance >= yards)
-    family, size = np.where(no_room, "automatic_first_down", family), np.where(no_room, 1, size)
     room = _room(family, distance, yards)
     outcome, part = np.zeros((len(size), 2), dtype=int), np.zeros(len(size))
     for name, sizes in _SIZES.items():

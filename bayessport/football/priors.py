@@ -59,7 +59,8 @@ def plays(counts: Counts) -> SmoothRows:
         (0.2, cross(down, far)),
         (1.0, np.log(field.YARDS / 40)[:, None]),
         (0.5, np.log((100 - field.YARDS) / 60)[:, None]),
-        (0.2, steps(field.YARDS, 50)),
+        (0.2, steps(field.LINE, 40)),
+        (0.7, np.log((field.LINE + 1) / 30)[:, None]),
         (0.5, (field.DISTANCE == field.YARDS)[:, None]),
         (0.15, cross(near, np.hstack([far, down]))),
     )
@@ -129,7 +130,7 @@ def fourth_downs(counts: Counts) -> SmoothRows:
         (2.0, 1),
         (1.0, far),
         (0.4, steps(distance, 4)),
-        (0.9, steps(yards, 41)),
+        (0.9, steps(yards, 41, [3, 6, 12, 20, 28, 33, 36, 39, 42, 46, 52, 60, 70, 82])),
         (0.3, cross(zone, far)),
         (0.3, lead),
         (0.7, first),
@@ -149,7 +150,9 @@ def fourth_downs(counts: Counts) -> SmoothRows:
 def last_kicks(counts: Counts) -> SmoothRows:
     """Fit the choice to kick before fourth down, by stage, lead and yard knot."""
     yards = field.YARD_KNOTS
-    early = (field.DOWN < 4)[:, None] & (field.YARDS[:, None] == yards)
+    early = (field.DOWN < 4)[:, None] & np.equal.outer(
+        field.nearest_yard_knot(field.YARDS), np.arange(len(yards))
+    )
     table = early.T @ counts["choices"][LAST_KICK_STAGES][..., ::2]
     seconds = STAGE_BEGINS[LAST_KICK_STAGES, None, None]
     second = (STAGE_HALF[LAST_KICK_STAGES] == 2)[:, None, None, None]
@@ -158,8 +161,8 @@ def last_kicks(counts: Counts) -> SmoothRows:
         table.shape[:-1],
         (2.0, 1),
         (1.0, steps(seconds, 8)),
-        (0.7, steps(yards, 27, [41, 50])),
-        (0.7, ~second * steps(yards, 27, [2, 7, 20])),
+        (0.7, steps(yards, 28, [35, 42, 50])),
+        (0.7, ~second * steps(yards, 28, [2, 7, 20])),
         (1.0, needed * steps(seconds, 8)),
         (1.0, second * np.eye(contexts.LEADS)[:, None]),
     )

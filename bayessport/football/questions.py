@@ -196,5 +196,5 @@ def _refuse_decided(
     opening = turn <= OPENING + 1
     over = each.decided[each.find(lead, turn)] | opening & (lead != 6 * trying)
     if (over := over & overtime).any():
-        problem = "this state is impossible: with this score, overtime has ended or cannot be in this possession."
+        problem = "this state is impossible: overtime cannot go on with this score and possession."
         raise table.error(int(over.argmax()), None, problem)

@@ -33,7 +33,7 @@ class _Rules:
         self.payoffs, self.carries_on, self.tries = (builder.gates(n) for n in (len(SCORE), 1, 1))
         self.kickoff_types = builder.gates(3)
         draft.add_kickoffs(builder.gates(), self.kickoff_types)
-        starts = SNAP[field.first_down(np.arange(len(HANDOVER)))]
+        starts = SNAP[field.FIRST_DOWNS]
         builder.add(HANDOVER, starts, gate=self.carries_on, move=1)
         builder.add(list(SCORE.values()), ONE, gate=self.payoffs)
         points = [[1, 0, -2], [2, 0, -2]]

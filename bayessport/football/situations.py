@@ -70,7 +70,7 @@ class Situations:
         return self.find(self.lead + points, self.turn, *left, matchup=self.matchup)
 
     def handed_over(self, points: int, opposite: np.ndarray) -> np.ndarray:
-        """Return the other team's situation once this one has scored `points` and given it the ball."""
+        """Return the other team's situation once it gets the ball, after `points` for this one."""
         turn = 1 - self.turn
         if self.period == "overtime":
             turn = np.where(self.turn < REPLY, REPLY, SUDDEN_DEATH)

@@ -33,6 +33,9 @@ TILTS = np.array([-0.11, -0.05, 0.0, 0.05, 0.11])
 _TILT_PER_POINT = TILTS[3] / 6
 # A context's mean spread is shrunk toward 0 as if by this many plays between equals.
 _SPREAD_PRIOR_PLAYS = 100
+# Knots and slices blur a game. On a toy game that can be solved exactly, log-odds are off by about
+# this share however many plays are fitted, so each draw's are scaled by an error of this size.
+_GRID_ERROR = 0.03
 
 # The seconds left in a half at which each table is kept.
 _ENDING = [0, 4, 8, 12, 16, 20, 28, 36, 44, 60, 80, 100, 120, 150, 180, 240]
@@ -113,7 +116,13 @@ class Solution:
 
     def _read_wins(self, states: States) -> tuple[np.ndarray, np.ndarray]:
         centre = _mix(self._wins.__getitem__, *_WINS.cells(states)) / _SCALE
-        return centre, _read_strays(self._win_strays[:, 0], *_WIN_STRAYS.cells(states))
+        strays = _read_strays(self._win_strays[:, 0], *_WIN_STRAYS.cells(states))
+        return centre, strays + centre[:, -1:] * self._grid_errors
+
+    @cached_property
+    def _grid_errors(self) -> np.ndarray:
+        errors = generator(self.seed, "grid").normal(0, _GRID_ERROR, self.draws)
+        return (errors - errors.mean()).astype(np.float32)
 
     @cached_property
     def _points(self) -> np.ndarray:

@@ -73,13 +73,13 @@ class States:
         """Keep some of the states."""
         return type(self)(*(getattr(self, each.name)[rows] for each in fields(self)))
 
-    def choosing(self, choice: str) -> Self:
-        """Return these fourth downs as they stand once the choice is made."""
-        spots = self.nodes - nodes.SNAP[0]
+    def choosing(self, choice: str, yards: np.ndarray) -> Self:
+        """Return these fourth downs, `yards` from the goal, once the choice is made."""
         if choice == "go":
-            return replace(self, nodes=nodes.GO[spots - field.FOURTH_DOWNS[0]])
+            return replace(self, nodes=nodes.GO[self.nodes - nodes.SNAP[field.FOURTH_DOWNS[0]]])
+        knots, shares = (np.tile(each, 2) for each in field.between(yards, field.YARD_KNOTS))
         kicks = nodes.PUNT if choice == "punt" else nodes.FIELD_GOAL
-        return replace(self, nodes=kicks[field.YARD_KNOT[spots]])
+        return replace(self, nodes=kicks[knots], shares=shares / 2)
 
 
 def turn_and_clock(

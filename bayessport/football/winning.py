@@ -61,7 +61,7 @@ class _Rules:
         self._kickoff_types, self._no_kickoff = builder.gates(3), builder.gates()
         self._try, self._no_try = builder.gates(2), builder.gates()
         draft.add_kickoffs(self._no_kickoff, self._kickoff_types)
-        starts = SNAP[field.first_down(np.arange(len(HANDOVER)))]
+        starts = SNAP[field.FIRST_DOWNS]
         builder.add(HANDOVER, starts, -1, move=_HAND[0])
 
         (before_try,) = builder.nodes(1)
@@ -85,7 +85,7 @@ class _Rules:
         lead: np.ndarray,
         decided: np.ndarray,
     ) -> None:
-        """Set all gates for one stage. A try is played after time runs out, unless all is decided."""
+        """Set all gates for one stage. A try is played even after time runs out."""
         self.draft.fill(gates, rates, stage, given)
         gates[self.draft.muffs] = 1
         onside = contexts.kickoff_type(stage, lead) == 2

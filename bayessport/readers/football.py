@@ -198,8 +198,8 @@ def _playing_order(table: Table, rows: pd.DataFrame) -> np.ndarray:
     """
     ids = pd.Series(optional(table, "play_id"))
     steps = ids[rows["is_play"]].groupby(rows["game"]).diff().dropna()
-    shuffled = rows["game"].map((steps > 0).groupby(rows["game"]).mean() < _IN_ORDER)
-    shuffled = shuffled.fillna(False).to_numpy(dtype=bool)
+    rising = (steps > 0).groupby(rows["game"]).mean()
+    shuffled = (rows["game"].map(rising) < _IN_ORDER).to_numpy()
     keys = [np.where(shuffled, ids, rows["row"])]
     if shuffled.any() and table.find("qtr"):
         clock = table.find("quarter_seconds_remaining", "game_seconds_remaining") or "qtr"

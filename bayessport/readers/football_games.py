@@ -61,7 +61,7 @@ def _is_postseason(first: Table, games: pd.DataFrame) -> np.ndarray:
     if first.find("week"):
         return first.numbers("week") > weeks
     # The regular season has ended by January 3rd, or the 10th since it gained a week.
-    day = games["date"].dt.dayofyear
+    day = games["date"].dt.day_of_year
     return ((day > 3 + 7 * (weeks - 17)) & (day < 150)).to_numpy()
 
 
