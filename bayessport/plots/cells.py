@@ -1,13 +1,18 @@
 """A shaded grid, with legible text in its cells."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.colors import Normalize
 from matplotlib.font_manager import FontProperties
 from matplotlib.image import AxesImage
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D, IdentityTransform
 
 from bayessport.plots import canvas
 from bayessport.plots.lettering import width_of
@@ -37,9 +42,39 @@ def write_cells(
     ax: Axes, image: AxesImage, texts: Mapping[tuple[int, int], str], size: str, down: float = 0
 ) -> None:
     """Write `texts` by (row, column), in black or white, `down` from the middle of each cell."""
-    colours = np.asarray(image.to_rgba(np.ma.asarray(image.get_array())))[..., :3]
-    dark = colours**2.2 @ _LUMINANCE_WEIGHTS < _DARK_LUMINANCE
-    style = {"ha": "center", "va": "center_baseline", "size": size, "in_layout": False}
+    inks = _inks(image)
     for (row, column), text in texts.items():
-        colour = "white" if dark[row, column] else "black"
-        ax.text(column, row + down, text, color=colour, parse_math=False, **style)  # type: ignore[arg-type]
+        style: dict[str, Any] = {"color": inks[row, column], "size": size, "in_layout": False}
+        ax.text(column, row + down, text, ha="center", va="center_baseline", **style)
+
+
+def stamp_cells(
+    ax: Axes, image: AxesImage, texts: Mapping[tuple[int, int], str], size: str
+) -> None:
+    """Draw `texts` as outlines in one collection: far quicker than a thousand text objects."""
+    outlines = {text: outline(text, size) for text in set(texts.values())}
+    inks = _inks(image)
+    stamps = PathCollection(
+        [outlines[text] for text in texts.values()],
+        offsets=[(column, row) for row, column in texts] or None,
+        offset_transform=ax.transData,
+        # As for markers, a size of 1 makes the outlines' unit one point at any resolution.
+        sizes=[1],
+        transform=IdentityTransform(),
+        facecolors=[inks[cell] for cell in texts],
+        linewidths=0,
+    )
+    ax.add_collection(stamps, autolim=False).set_in_layout(False)
+
+
+def outline(text: str, size: str) -> Path:
+    """Return the shape of `text` around its own middle, in points."""
+    shape = TextPath((0, 0), text, prop=FontProperties(size=size))
+    corners = shape.vertices[shape.codes != Path.CLOSEPOLY]
+    middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
+    return shape.transformed(Affine2D().translate(*-middle))
+
+
+def _inks(image: AxesImage) -> np.ndarray:
+    colours = np.asarray(image.to_rgba(np.ma.asarray(image.get_array())))[..., :3]
+    return np.where(colours**2.2 @ _LUMINANCE_WEIGHTS < _DARK_LUMINANCE, "white", "black")

@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 from bayessport.plots import canvas
 from bayessport.plots.lettering import font_for, literal, narrowed, shortened, width_of, wrapped
 from bayessport.plots.palette import AWAY, FAINT, HOME, MUTED
-from bayessport.plots.story import GameStory
+from bayessport.plots.story import GameStory, turning_points
 
 # A play's label: its swing, then a few lines of its description. Lengths are in points.
 _DESCRIPTION_LINES = 3
@@ -112,4 +112,10 @@ def _label_plays(ax: Axes, story: GameStory, biggest: pd.DataFrame) -> None:
 def _label(story: GameStory, play: pd.Series, points: float, font: FontProperties) -> list[str]:
     gainer = story.home if play["home_wpa"] > 0 else story.away
     swing = wrapped(f"+{abs(play['home_wpa']):.0%} {shortened(gainer, 22)}", points, 1, font)
-    return [*swing, *wrapped(play["description"], points, _DESCRIPTION_LINES, font)]
+    lines = wrapped(play["description"], points, _DESCRIPTION_LINES, font)
+    turns = turning_points(play["description"])
+    if not all(turn in "".join(lines) for turn in turns):
+        lines = wrapped(
+            f"{', '.join(turns)}: {play['description']}", points, _DESCRIPTION_LINES, font
+        )
+    return [*swing, *lines]

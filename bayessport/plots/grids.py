@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 
 from bayessport.core.errors import InputError
 from bayessport.plots import canvas
-from bayessport.plots.cells import cells_fit, shade, write_cells
+from bayessport.plots.cells import cells_fit, shade, stamp_cells, write_cells
 from bayessport.plots.lettering import shortened
 from bayessport.plots.sources import choose_teams, share_shown, table_from
 from bayessport.plots.wording import percent
@@ -19,7 +19,7 @@ from bayessport.ratings.fit import RatingsFit
 
 # Teams shown unless the user asks for others: every team of the usual leagues.
 _USUAL_TEAMS = 36
-# Nobody reads more numbers than this, and each takes a millisecond to draw.
+# Nobody reads more numbers than this.
 _MOST_NUMBERS = 40 * 40
 
 
@@ -165,7 +165,7 @@ def _show_percentages(ax: Axes, image: Any, chances: np.ndarray) -> None:
     if is_small and cells_fit(ax, chances.shape, ">99%", "small"):
         write_cells(ax, image, _texts(chances, "%"), "small")
     elif is_small and cells_fit(ax, chances.shape, ">99", "x-small"):
-        write_cells(ax, image, _texts(chances, ""), "x-small")
+        stamp_cells(ax, image, _texts(chances, ""), "x-small")
         ax.set_xlabel(f"{ax.get_xlabel()}. Cells are percentages.")
     else:
         ax.figure.colorbar(

@@ -14,6 +14,8 @@ _COLUMNS = ["game_id", "home", "away", "period", "home_score", "away_score", "de
 _COLUMNS += ["home_wp", "home_wp_lower", "home_wp_upper", "home_wp_after", "home_wpa"]
 # The clock, the formation and shirt numbers, in "(1:23) (Shotgun) 15-P.Mahomes pass...".
 _CLUTTER = re.compile(r"^(\s*\([^)]*\))+|\b\d{1,2}-(?=[A-Z][a-z]*\.)")
+# The league's descriptions put a play's turning points in capitals, often near their end.
+_TURNS = re.compile(r"\b(?:BLOCKED|MUFFS|FUMBLES|INTERCEPTED|SAFETY|TOUCHDOWN)\b")
 _GAMES_LISTED = 16
 
 
@@ -90,6 +92,20 @@ class GameStory:
         if self.period_name == "Inning" or period <= 4:
             return str(period)
         return "OT" if period == 5 else f"{period - 4}OT"
+
+
+def turning_points(description: str) -> list[str]:
+    """List what a description shouts, leaving out whatever a review or a penalty undid.
+
+    Examples
+    --------
+    >>> turning_points("Pass for 9 yards, TOUCHDOWN. The play was REVERSED. FUMBLES, SAFETY.")
+    ['FUMBLES', 'SAFETY']
+    """
+    stands = description.rpartition("REVERSED")[2]
+    if "NULLIFIED" in stands or "No Play" in stands:
+        return []
+    return list(dict.fromkeys(_TURNS.findall(stands)))
 
 
 def _is_game(plays: pd.DataFrame, game: object) -> np.ndarray:

@@ -105,7 +105,7 @@ def league(
         title=title or "Team ratings",
         subtitle=_subtitle(fit, len(ratings)),
         # The readers of a page have no Python at hand.
-        summary=[re.sub(r"; \w+\(.*\) lists them", "", each) for each in fit.summary()],
+        summary=[re.sub(r"; \S+=True\S* lists them", "", each) for each in fit.summary()],
         intervals=interval_name(fit, ci_prob),
         level=level,
         digits=digits,

@@ -57,6 +57,14 @@ def test_descriptions_lose_the_clock_and_shirt_numbers():
     assert story.plays["description"][0] == expected
 
 
+@pytest.mark.parametrize(
+    ("ending", "start"), [("TOUCHDOWN.", "TOUCHDOWN: "), ("TOUCHDOWN NULLIFIED.", "Runs")]
+)
+def test_a_cut_label_keeps_what_decided_the_play(ending, start):
+    ax = bs.plots.win_probability(plays().assign(description="Runs and runs, " * 20 + ending))
+    assert ax.texts[0].get_text().split("\n")[1].startswith(start)
+
+
 def test_a_real_baseball_game(real_data, legible):
     file = real_data / "baseball" / "cwevent_2021NYA_default_fields.csv"
     annotated = bs.baseball.pretrained(seed=1, draws=32).annotate(file)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import bayessport as bs
+from bayessport.plots.cells import outline
 
 
 def shaded(ax):
@@ -30,6 +31,17 @@ def test_head_to_head_reads_row_against_column(leagues, kind):
     expected = np.where(np.eye(4), np.nan, table)
     np.testing.assert_allclose(shaded(bs.plots.head_to_head(leagues["four"], kind=kind)), expected)
     np.testing.assert_allclose(shaded(bs.plots.head_to_head(table, top=2)), expected[:2, :2])
+
+
+def test_a_dense_grid_stamps_each_number_in_its_cell(leagues):
+    ax = bs.plots.head_to_head(leagues["350"])
+    (stamps,) = ax.collections
+    assert len(stamps.get_paths()) == 36 * 35
+    for shape, (column, row) in zip(
+        stamps.get_paths()[::97], stamps.get_offsets()[::97], strict=True
+    ):
+        expected = outline(f"{100 * shaded(ax)[int(row), int(column)]:.0f}", "x-small")
+        np.testing.assert_allclose(shape.vertices, expected.vertices)
 
 
 def test_a_crowded_grid_has_a_colour_bar_instead_of_numbers(leagues, legible, small_axes):

@@ -105,7 +105,7 @@ def test_retired_teams_are_explained_without_python(tmp_path):
     table = games(each=60, days=1500)
     table.loc[:40] = table.loc[:40].replace("Team 0", "Retired")
     html = bs.report.league(table, tmp_path / "retired.html", seed=1).read_text("utf-8")
-    assert "leave out the 1 with no game" in html
+    assert "Tables leave out" in html
     assert "inactive=True" not in html
 
 
