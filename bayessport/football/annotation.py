@@ -82,7 +82,7 @@ class PlayLog:
         timeouts = self.plays[["timeouts", "other_timeouts"]].fillna(contexts.USUAL_TIMEOUTS)
         return States.of(
             phase,
-            *(self[name] for name in ("down", "distance", "yards_to_goal")),
+            [self[name] for name in ("down", "distance", "yards_to_goal")],
             **{name: self[name] for name in ("half", "home_ball", "game")},
             **turn_and_clock(
                 self["half"],

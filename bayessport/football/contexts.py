@@ -80,7 +80,8 @@ def slice_of(half: np.ndarray, seconds: np.ndarray) -> np.ndarray:
 
 def stage_of(half: np.ndarray | int, seconds: np.ndarray | int) -> np.ndarray:
     """Return the stage at some seconds left in the first or second half."""
-    return np.searchsorted(2 * HALF * STAGE_HALF + STAGE_BEGINS, 2 * HALF * half + seconds)
+    moment = np.asarray(2 * HALF * half + seconds)
+    return np.searchsorted(2 * HALF * STAGE_HALF + STAGE_BEGINS, moment)
 
 
 def lead_group(lead: np.ndarray) -> np.ndarray:

@@ -111,8 +111,8 @@ class WinLayout:
         def solve(rates: "Rates") -> np.ndarray:
             table = np.empty((self.size, solver.matchups), dtype=np.float32)
             for period, position, values in solver.solve(rates, self.kept):
-                cells = values[:READABLE].reshape(READABLE, solver.matchups, -1).swapaxes(1, 2)
-                cells = cells.reshape(-1, solver.matchups)
+                apart = values[:READABLE].reshape(READABLE, solver.matchups, -1).swapaxes(1, 2)
+                cells = apart.reshape(-1, solver.matchups)
                 start = self._starts[PERIODS.index(period)] + position * len(cells)
                 table[start : start + len(cells)] = cells
             bound = np.float32(1 + 2 * _LEAST_CHANCE)

@@ -44,7 +44,7 @@ class Matchup:
         from bayessport.strength.pregame import pregame_draws
 
         known = games.drop(columns=["spread", "home_receives"], errors="ignore")
-        options = {"draws": solution.draws, "seed": solution.seed, "teams": TEAMS}
+        options: dict[str, Any] = {"draws": solution.draws, "seed": solution.seed, "teams": TEAMS}
         return cls(
             solution, games, pregame_draws(known, ratings=ratings, pregame=pregame, **options)
         )
@@ -83,9 +83,7 @@ class Matchup:
         level = dict.fromkeys(["lead", "turn", "timeouts", "other_timeouts", "game"], 0)
         kickoff = States.of(
             PHASES.index("kickoff"),
-            1,
-            10,
-            75,
+            (1, 10, 75),
             half=1,
             seconds=contexts.HALF,
             home_ball=[1, 0],

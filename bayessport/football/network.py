@@ -24,15 +24,14 @@ from bayessport.football.nodes import (
     SCORE,
     SNAP,
 )
-from bayessport.football.rates import Rates
+from bayessport.football.rates import SHARED_TABLES, Rates
 from bayessport.markov.clock import EXPIRED, ONE, OPEN, STAY, Countdown, NetworkBuilder
 
-_TABLES = ("plays", "punts", "field_goals", "kickoffs", "tries")
-_SIZES = [int(np.prod(shape_of(name))) for name in _TABLES]
+_SIZES = [int(np.prod(shape_of(name))) for name in SHARED_TABLES]
 # Where each of these tables' entries stands in `probabilities`.
 PROBABILITY = {
     name: first + np.arange(size).reshape(shape_of(name))
-    for name, size, first in zip(_TABLES, _SIZES, np.cumsum([0, *_SIZES]), strict=False)
+    for name, size, first in zip(SHARED_TABLES, _SIZES, np.cumsum([0, *_SIZES]), strict=False)
 }
 _ZONE = contexts.zone_of(YARDS)
 _IN_RANGE, _CLOSE = (_ZONE > 0).astype(int), _ZONE == 2
@@ -41,7 +40,7 @@ _LAGS = np.append(np.arange(1, MOST_LAG + 1), EXPIRED)
 
 def probabilities(rates: Rates) -> np.ndarray:
     """Return the probabilities that no context changes, end to end."""
-    return np.concatenate([getattr(rates, name).ravel() for name in _TABLES])
+    return np.concatenate([getattr(rates, name).ravel() for name in SHARED_TABLES])
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,7 +210,7 @@ def count_down(
     if countdown.slice == 0:
         plan.insert(0, (plan[0][0], 1, True))
     for stage, slices, expired in plan:
-        set_gates(stage, expired)
+        set_gates(int(stage), expired)
         last = countdown.slice + slices - 1
         for stop in sorted({last, *stops[(stops >= countdown.slice) & (stops < last)]}):
             countdown.advance(weights, int(stop + 1 - countdown.slice))

@@ -87,7 +87,7 @@ def read_situations(source: Source | None, keywords: Mapping[str, Any], pregame:
     usual = {"phase": "snap", "home_timeouts": 3, "away_timeouts": 3, "postseason": False}
     table = read_states(source, keywords, Situation.__annotations__, usual, _FIRST_SNAP | _LEVEL)
     table.require("quarter")
-    spot, (half, seconds) = _read_spot(table), _read_clock(table)
+    (phase, spot), (half, seconds) = _read_spot(table), _read_clock(table)
     home_ball = _is_home(table, "possession") == 1
     table.refuse(np.isnan(_is_home(table, "possession")), "possession", "is not home or away")
     scores = [bounded(table, f"{side}_score", 0, _MOST_SCORE) for side in ("home", "away")]
@@ -96,7 +96,7 @@ def read_situations(source: Source | None, keywords: Mapping[str, Any], pregame:
 
     games = pd.DataFrame(team_columns(table), index=table.frame.index)
     home_receives = _is_home(table, "second_half_receiver")
-    opening = (spot[0] == PHASES.index("kickoff")) & (half == 1) & (seconds == HALF) & (lead == 0)
+    opening = (phase == PHASES.index("kickoff")) & (half == 1) & (seconds == HALF) & (lead == 0)
     home_receives = np.where(opening & np.isnan(home_receives), ~home_ball, home_receives)
     games["home_receives"] = home_receives
     if table.find("spread"):
@@ -108,18 +108,18 @@ def read_situations(source: Source | None, keywords: Mapping[str, Any], pregame:
         half,
         seconds,
         receives=np.where(home_ball, home_receives, 1 - home_receives),
-        possession=_overtime_possession(table, half, seconds, lead, spot[0]),
+        possession=_overtime_possession(table, half, seconds, lead, phase),
         season=season,
         postseason=table.flags("postseason"),
     )
-    _refuse_decided(table, half == OVERTIME, lead, rules["turn"], spot[0])
+    _refuse_decided(table, half == OVERTIME, lead, rules["turn"], phase)
     games, game = distinct_games(games, pregame)
     own, other = np.where(home_ball, timeouts, timeouts[::-1])
     sides = {"timeouts": own, "other_timeouts": other, "home_ball": home_ball, "game": game}
-    return Question(table, States.of(*spot, half=half, lead=lead, **rules, **sides), games)
+    return Question(table, States.of(phase, spot, half=half, lead=lead, **rules, **sides), games)
 
 
-def _read_spot(table: Table) -> tuple[np.ndarray, ...]:
+def _read_spot(table: Table) -> tuple[np.ndarray, list[np.ndarray]]:
     phase = coded(table, "phase", _PHASE_CODES, f"is not one of {', '.join(PHASES)}")
     snap = phase == 0
     down, distance, yards = np.ones((3, len(table)), dtype=int)
@@ -134,7 +134,7 @@ def _read_spot(table: Table) -> tuple[np.ndarray, ...]:
             distance[snap] = bounded(snaps, "distance", 1, 99)
             problem = "is farther than the goal line. With goal to go, it equals yards_to_goal"
             table.refuse(distance > yards, "distance", problem)
-    return phase, down, distance, yards
+    return phase, [down, distance, yards]
 
 
 def _read_clock(table: Table) -> tuple[np.ndarray, np.ndarray]:

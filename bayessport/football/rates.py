@@ -9,6 +9,9 @@ from bayessport.football import contexts, field, outcomes, priors
 from bayessport.football.counts import Counts
 from bayessport.football.smoothing import SmoothRows, Trend
 
+# The tables that no context changes.
+SHARED_TABLES = ("plays", "punts", "field_goals", "kickoffs", "tries")
+
 _IS_KIND = np.equal.outer(outcomes.KIND, np.arange(len(outcomes.KINDS))).astype(float)
 _TILT_ROUNDS = 4
 
@@ -41,10 +44,9 @@ class Posterior:
     """The smoothed tables of some counts."""
 
     def __init__(self, counts: Counts) -> None:
-        tables = ("plays", "punts", "field_goals", "kickoffs", "tries", "try_choices")
-        choices = ("fourth_downs", "last_kicks", "kneel_outs", "late_durations")
+        choices = ("try_choices", "fourth_downs", "last_kicks", "kneel_outs", "late_durations")
         self.tables: dict[str, SmoothRows] = {
-            name: getattr(priors, name)(counts) for name in (*tables, *choices)
+            name: getattr(priors, name)(counts) for name in (*SHARED_TABLES, *choices)
         }
         self.clocks = [priors.durations(counts, clock) for clock in range(len(contexts.CLOCKS))]
         self.knows_timeouts = bool(counts["late_durations"].any())
@@ -71,7 +73,7 @@ class Posterior:
         if self.knows_timeouts:
             late[contexts.IS_LATE] = drawn["late_durations"]
         return Rates(
-            *(drawn[name] for name in ("plays", "punts", "field_goals", "kickoffs", "tries")),
+            **{name: drawn[name] for name in SHARED_TABLES},
             goes_for_two=drawn["try_choices"][..., 1],
             tilts=self._draw_tilts(rng).reshape(contexts.STAGES, contexts.LEADS, -1),
             fourth_downs=drawn["fourth_downs"][priors.PERIOD],

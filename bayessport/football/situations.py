@@ -66,8 +66,8 @@ class Situations:
 
     def after(self, points: int = 0, used: tuple[int, int] = (0, 0)) -> np.ndarray:
         """Return where each situation stands after some points, or after timeouts are `used`."""
-        left = np.maximum([self.timeouts - used[0], self.other_timeouts - used[1]], 0)
-        return self.find(self.lead + points, self.turn, *left, matchup=self.matchup)
+        own, other = np.maximum([self.timeouts - used[0], self.other_timeouts - used[1]], 0)
+        return self.find(self.lead + points, self.turn, own, other, self.matchup)
 
     def handed_over(self, points: int, opposite: np.ndarray) -> np.ndarray:
         """Return the other team's situation once it gets the ball, after `points` for this one."""
@@ -104,8 +104,9 @@ def situations(period: Period, matchups: int = 1) -> Situations:
     keys = np.stack([lead, turn, own, other]).reshape(4, -1)
     distinct, position = np.unique(keys, axis=1, return_inverse=True)
     matchup = np.repeat(np.arange(matchups), distinct.shape[1])
-    leads, *rest = np.tile(distinct, matchups)
-    return Situations(period, position.reshape(lead.shape), matchup, *rest, lead=leads)
+    position = position.reshape(lead.shape)
+    lead, turn, own, other = np.tile(distinct, matchups)
+    return Situations(period, position, matchup, turn, own, other, lead)
 
 
 def period_slices(period: Period) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Game states as arrays, seen by the team with the ball, and where they lie in a solved table."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -45,9 +46,9 @@ class States:
     game: np.ndarray
 
     @classmethod
-    def of(cls, phase: Any, down: Any, distance: Any, yards: Any, **rest: Any) -> Self:
-        """Place states on the field. `phase` is a position in `PHASES`; arguments broadcast."""
-        given = np.broadcast_arrays(np.atleast_1d(phase), down, distance, yards, *rest.values())
+    def of(cls, phase: Any, spot: Iterable[Any], /, **rest: Any) -> Self:
+        """Place states by a position in `PHASES` and (down, distance, yards). All broadcast."""
+        given = np.broadcast_arrays(np.atleast_1d(phase), *spot, *rest.values())
         phase, snap = given[0], given[0] == 0
         spots, shares = field.corners(*(np.where(snap, each, 1) for each in given[1:4]))
         other = np.array([0, *PHASE_NODES.values()])[phase]

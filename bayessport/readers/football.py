@@ -13,7 +13,7 @@ import pandas as pd
 from bayessport.core.errors import InputError
 from bayessport.core.notes import note
 from bayessport.readers.football_games import COLUMNS as GAME_COLUMNS
-from bayessport.readers.football_games import HALF, optional, read_clock, read_game_facts
+from bayessport.readers.football_games import HALF, optional, read_clock, read_game_facts, says
 from bayessport.readers.football_sequence import add_results
 from bayessport.readers.table import Sources, Table, iter_tables
 
@@ -126,6 +126,11 @@ def _read_situations(table: Table) -> dict[str, np.ndarray]:
     fair_catch = downless & (action == "field_goal")
     down, distance = np.where(fair_catch, 4, down), np.where(fair_catch, 10, distance)
 
+    lacking = ~downless & (action != "") & (np.isnan(yards) | np.isnan(distance))
+    if lacking.any():
+        note(f"{table.name}: plays passed over, with no yard line or distance: {lacking.sum():,}.")
+        action[lacking] = ""
+
     phase = np.select(
         [action == "kickoff", np.isin(action, ["extra_point", "two_point"]), action != ""],
         ["kickoff", "try", "snap"],
@@ -181,13 +186,13 @@ def _read_sides(table: Table, games: pd.DataFrame, is_play: np.ndarray) -> dict[
         return np.where(np.isnan(difference), given, difference)
 
     totals = optional(table, "total_home_score") - optional(table, "total_away_score")
-    made = table.find("field_goal_result") and _words(table, "field_goal_result") == "made"
+    made = says(table, "field_goal_result", "made")
     return {
         "home_ball": home,
         **dict(zip(("home_score", "away_score"), sides(""), strict=True)),
         "home_lead": lead(""),
         "home_lead_after": np.where(np.isnan(lead("_post")), totals, lead("_post")),
-        "flagged_points": 6 * (optional(table, "touchdown") > 0) + np.where(made, 3, 0),
+        "flagged_points": 6 * (optional(table, "touchdown") > 0) + 3 * made,
     }
 
 

@@ -34,7 +34,7 @@ def read_game_facts(table: Table) -> tuple[np.ndarray, pd.DataFrame]:
     by_date = games["date"].dt.year - (games["date"].dt.month < 6)
     games["season"] = pd.Series(optional(first, "season")).fillna(by_date)
     games["postseason"] = _is_postseason(first, games)
-    games["neutral"] = _says(first, "location", "neutral")
+    games["neutral"] = says(first, "location", "neutral")
     games["spread"] = optional(first, "spread_line")
     games["final_lead"] = optional(first, "result")
     games["home_receives"] = 1 - optional(first, "home_opening_kickoff")
@@ -48,7 +48,8 @@ def _read_dates(table: Table) -> np.ndarray:
     return np.full(len(table), np.datetime64("NaT", "us"))
 
 
-def _says(table: Table, column: str, word: str) -> np.ndarray:
+def says(table: Table, column: str, word: str) -> np.ndarray:
+    """Return where a column holds `word`: nowhere, if the file lacks it."""
     if not table.find(column):
         return np.zeros(len(table), dtype=bool)
     return (table.text(column).str.lower() == word).to_numpy()
@@ -56,7 +57,7 @@ def _says(table: Table, column: str, word: str) -> np.ndarray:
 
 def _is_postseason(first: Table, games: pd.DataFrame) -> np.ndarray:
     if first.find("season_type"):
-        return _says(first, "season_type", "post")
+        return says(first, "season_type", "post")
     weeks = np.where(games["season"] < 2021, 17, 18)
     if first.find("week"):
         return first.numbers("week") > weeks
