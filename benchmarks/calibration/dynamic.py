@@ -172,11 +172,11 @@ def trial(setting: Setting, rng: np.random.Generator, **options: Any) -> dict[st
     return found | {"a past rating": (midway[0], rng.normal(past["mean"], past["sd"], 400))}
 
 
-def error_against_nuts(setting: Setting, seed: int = 0, draws: int = 2500) -> dict[str, float]:
+def error_against_nuts(setting: Setting, draws: int = 1000, chains: int = 4) -> dict[str, Any]:
     """Return the filter's worst errors, with means in units of NUTS's standard deviations."""
-    games = simulate(setting, np.random.default_rng(seed))[0]
+    games = simulate(setting, np.random.default_rng(0))[0]
     with bs.quiet():
-        fits = [setting.fit(games, draws=draws, method=method) for method in ("auto", "nuts")]
+        fits = [setting.fit(games), setting.fit(games, method="nuts", draws=draws, chains=chains)]
         p_home = [fit.predict()["p_home"] for fit in fits]
     errors = {}
     for name, table in (("rating", "ratings"), ("parameter", "parameters")):
@@ -187,7 +187,8 @@ def error_against_nuts(setting: Setting, seed: int = 0, draws: int = 2500) -> di
         widths = (ours["upper"] - ours["lower"]) / (exact["upper"] - exact["lower"])
         errors[f"{name}_width"] = (widths - 1).abs().max()
     errors["p_home"] = (p_home[0] - p_home[1]).abs().max()
-    return {"route": fits[0].posterior.route, "nuts_converged": not fits[1].doubt, **errors}
+    health = fits[1].diagnostics()
+    return errors | {"nuts_ess": health.table["ess_bulk"].min(), "divergences": health.divergences}
 
 
 SMALL = {

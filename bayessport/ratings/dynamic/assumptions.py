@@ -104,7 +104,7 @@ class Assumptions:
     def from_settings(cls, settings: dict[str, Any], options: Options) -> Self:
         """Undo `to_settings`."""
         calendar = settings["calendar"] | {"starts": tuple(settings["calendar"]["starts"])}
-        restored = {
+        restored: dict[str, Any] = {
             "priors": Priors(**settings["priors"]),
             "calendar": Calendar(**calendar),
             "coefficient_sds": tuple(settings["coefficient_sds"]),

@@ -257,8 +257,8 @@ class DynamicFit(RatingsFit):
         """Tabulate each team's last game up to `day`, and its record in that season."""
         league = self._league
         last = league.careers["rating"].last_day(np.arange(len(self.teams)), day + 1)
-        season = np.searchsorted(league.breaks, np.r_[last.max(), league.days], "right")
-        recent = (league.days <= day) & (season[1:] == season[0])
+        season = league.breaks.searchsorted(league.days, "right")
+        recent = (league.days <= day) & (season == season[league.days <= day].max())
         records = self.schedule.take(recent).records(ratings).drop(columns="group", errors="ignore")
         records["last_game"] = pd.to_datetime(np.where(last > -np.inf, last, np.nan), unit="D")
         if self.schedule.group_count > 1:

@@ -172,9 +172,10 @@ class Forecaster:
                 part -= np.outer(league.experience_today(name), draws[experience_name(name)])
             if name == "rating":
                 part += draws["newcomer_mean"] - draws["newcomer_rating"]
-            for level in range(len(fitted), block.size):
+            new = [] if block.labels is None else block.labels[len(fitted) :]
+            for level, label in enumerate(new, start=len(fitted)):
                 mean, sd = block.start(draws, league.newcomer[level] if name == "rating" else 1.0)
-                part[level] = mean + sd * self._noise(name, block.labels[level])
+                part[level] = mean + sd * self._noise(name, label)
         return effects
 
     def _team_noise(self) -> np.ndarray:

@@ -11,6 +11,7 @@ from bayessport.core.errors import InputError
 from bayessport.core.summary import Interval
 from bayessport.ratings.dynamic.history import Question, look_back
 from bayessport.ratings.dynamic.league import League
+from bayessport.ratings.dynamic.passes import Memory
 from bayessport.ratings.dynamic.seasons import read_days, spelled, to_dates
 from bayessport.ratings.encoding import team_position
 from bayessport.ratings.posterior import Posterior
@@ -49,7 +50,7 @@ def history_table(
     if not questions:
         raise InputError("None of these teams had played lately on any of these dates.")
 
-    memory = "none" if posterior.facts["full_pass"] == "none" else "needed"
+    memory: Memory = "none" if posterior.facts["full_pass"] == "none" else "needed"
     mean, sd = look_back(league, posterior.draws, questions, memory, hindsight)
     half_width = special.ndtri((1 + interval.prob) / 2) * sd
     codes = np.concatenate([question.teams for question in questions])
