@@ -1,12 +1,15 @@
 """The classical baseline: least squares and logistic regression, with standard errors."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
+from scipy.special import stdtrit
 
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.limits import MAX_CLASSICAL_TEAMS, require_within
+from bayessport.core.summary import Interval
 from bayessport.ratings.design import Design, gram
 from bayessport.ratings.exact import margin_likelihood
 from bayessport.ratings.logistic import Successes, tie_derivatives
@@ -15,6 +18,19 @@ from bayessport.ratings.schedule import Schedule
 
 _USE_PRIOR = "The Bayesian fit (method='auto') handles this."
 _MOST_STEPS = 100
+
+
+@dataclass(frozen=True)
+class ConfidenceInterval(Interval):
+    """An estimate, give or take a multiple of its standard error from Student's t."""
+
+    degrees_of_freedom: float = math.inf
+
+    def bounds(self, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the bounds for draws that have the estimate's mean and standard error."""
+        multiple = stdtrit(self.degrees_of_freedom, (1 + self.prob) / 2)
+        estimate, reach = draws.mean(axis=-1), multiple * draws.std(axis=-1, ddof=1)
+        return estimate - reach, estimate + reach
 
 
 def fit_classical(design: Design, rng: np.random.Generator) -> Posterior:
@@ -27,8 +43,10 @@ def fit_classical(design: Design, rng: np.random.Generator) -> Posterior:
     chains = design.options.chains
     count = chains * max(design.options.draws, math.ceil((design.size + 2) / chains))
     if design.options.outcome == "margin":
-        estimate, precision, sigma = _least_squares(design)
+        spare_games = float(design.schedule.weight.sum() - (design.size - 1))
+        estimate, precision, sigma = _least_squares(design, spare_games)
     else:
+        spare_games = math.inf
         estimate, precision = _logistic_regression(Successes.of(design.merged()))
     vectors = np.zeros((len(estimate), count))
     vectors[1:] = estimate[1:, None] + _deviations(precision[1:, 1:], count, rng)
@@ -37,7 +55,7 @@ def fit_classical(design: Design, rng: np.random.Generator) -> Posterior:
         draws["sigma"] = np.full(count, sigma)
     elif design.schedule.tie_weight:
         draws["tie_width"] = vectors[-1].clip(0)
-    return Posterior(draws, design.labels, chains, "mle")
+    return Posterior(draws, design.labels, chains, "mle", facts={"degrees_of_freedom": spare_games})
 
 
 def _deviations(precision: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -64,10 +82,9 @@ def _correlation(precision: np.ndarray) -> np.ndarray:
     return precision / np.outer(scale, scale)
 
 
-def _least_squares(design: Design) -> tuple[np.ndarray, np.ndarray, float]:
+def _least_squares(design: Design, spare_games: float) -> tuple[np.ndarray, np.ndarray, float]:
     likelihood = margin_likelihood(design)
     estimate = _solve(likelihood.precision, likelihood.shift)
-    spare_games = likelihood.count - (design.size - 1)
     residual = likelihood.squares - estimate @ likelihood.shift
     if spare_games <= 0 or residual <= 1e-12 * likelihood.squares:
         raise InputError(

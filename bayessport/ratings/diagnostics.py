@@ -11,6 +11,8 @@ from bayessport.ratings.posterior import Posterior
 # The thresholds of Vehtari et al. (2021), which ArviZ also uses.
 MAX_R_HAT = 1.01
 MIN_ESS = 400
+# Among more parameters than this, the largest R-hat of perfect chains passes 1.01 by chance.
+_MANY_PARAMETERS = 2000
 # A quick check gives ArviZ only the levels of each variable that mix worst.
 _SUSPECTS = 24
 
@@ -59,7 +61,7 @@ def diagnose(posterior: Posterior, quick: bool = False) -> Diagnostics:
         verdict = (
             f"Converged. {how_made(posterior)} "
             + ("" if np.isnan(r_hat) else f"R-hat is at most {r_hat:.3f}. ")
-            + f"Every parameter has at least {table['ess_bulk'].min():,.0f} effective draws."
+            + f"Every parameter has at least {_ess(table).min():,.0f} effective draws."
         )
     return Diagnostics(not problems, verdict, table, divergences)
 
@@ -83,15 +85,16 @@ def _problems(posterior: Posterior, table: pd.DataFrame, divergences: int) -> li
         few = f"{posterior.count} draws are too few for steady intervals: ask for {MIN_ESS}."
         return [few] if posterior.count < MIN_ESS else []
     problems = []
+    parameters = sum(draws.size for draws in posterior.draws.values()) / posterior.count
+    limit = MAX_R_HAT + 0.01 * max(0, np.log10(parameters / _MANY_PARAMETERS))
     if posterior.chains < 2:
         problems.append("One chain cannot be checked against another: use chains=4.")
-    elif not (r_hat := table["r_hat"].fillna(np.inf)).max() <= MAX_R_HAT:
+    elif not (r_hat := table["r_hat"].fillna(np.inf)).max() <= limit:
         problems.append(
             f"The chains disagree about {r_hat.idxmax()} (R-hat {r_hat.max():.3f}, "
-            f"above {MAX_R_HAT}): ask for more draws."
+            f"above {limit:.3f}): ask for more draws."
         )
-    ess = table[["ess_bulk", "ess_tail"]].fillna(0).min(axis=1)
-    if ess.min() < MIN_ESS:
+    if (ess := _ess(table)).min() < MIN_ESS:
         problems.append(
             f"{ess.idxmin()} has only {ess.min():,.0f} effective draws, and needs {MIN_ESS}."
         )
@@ -103,6 +106,10 @@ def _problems(posterior: Posterior, table: pd.DataFrame, divergences: int) -> li
     return problems
 
 
+def _ess(table: pd.DataFrame) -> pd.Series:
+    return table[["ess_bulk", "ess_tail"]].fillna(0).min(axis=1)
+
+
 def _tabulate(posterior: Posterior, quick: bool) -> pd.DataFrame:
     from arviz_stats.base import array_stats
 
@@ -110,7 +117,8 @@ def _tabulate(posterior: Posterior, quick: bool) -> pd.DataFrame:
     for name, values in posterior.draws.items():
         by_chain = values.reshape(-1, posterior.chains, posterior.count // posterior.chains)
         # The reference team is zero by definition. A scalar that never moves is stuck.
-        levels = np.flatnonzero((np.ptp(by_chain, axis=(1, 2)) > 0) | (values.ndim == 1))
+        can_stick = values.ndim == 1 and posterior.route == "nuts"
+        levels = np.flatnonzero((np.ptp(by_chain, axis=(1, 2)) > 0) | can_stick)
         if quick and len(levels) > _SUSPECTS:
             stickiness = [_stickiness(by_chain[level]) for level in levels]
             levels = levels[np.argsort(stickiness)[-_SUSPECTS:]]

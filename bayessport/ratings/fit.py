@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 
 from bayessport.core.display import Described
-from bayessport.core.errors import InputError, require_choice, require_count, unknown_name
+from bayessport.core.errors import require_choice, require_count, unknown_name
 from bayessport.core.limits import require_memory
 from bayessport.core.seeds import generator
 from bayessport.core.storage import Saveable, pack_table
 from bayessport.core.summary import CiKind, Interval, label_draws
 from bayessport.ratings import ranks
+from bayessport.ratings.asking import asked_fixtures, asked_spreads
+from bayessport.ratings.classical import ConfidenceInterval
 from bayessport.ratings.diagnostics import Diagnostics, convergence_problem, diagnose, how_made
 from bayessport.ratings.encoding import (
     Unknown,
     encode_fixtures,
-    find_column,
-    numbers,
     team_position,
 )
 from bayessport.ratings.link import Link
@@ -30,7 +30,6 @@ from bayessport.ratings.posterior import Posterior
 from bayessport.ratings.prediction import Edges, Predictor, even_noise
 from bayessport.ratings.priors import Priors
 from bayessport.ratings.schedule import Schedule
-from bayessport.readers.games import read_fixtures
 
 if TYPE_CHECKING:
     import pymc as pm
@@ -119,7 +118,7 @@ class RatingsFit(Described, Saveable):
             ``average_margin``, and ``strength_of_schedule``, the mean rating of its opponents.
             ``group`` appears when some teams never met, even through others.
         """
-        table = Interval(ci_prob, ci_kind).summarize(self.posterior["rating"], self.teams)
+        table = self._interval(ci_prob, ci_kind).summarize(self.posterior["rating"], self.teams)
         table["rank"] = table["mean"].rank(ascending=False, method="min").astype(int)
         records = self.schedule.records(table["mean"].to_numpy())
         return table.join(records).sort_values("rank", kind="stable")
@@ -128,10 +127,14 @@ class RatingsFit(Described, Saveable):
         """Tabulate home advantage, covariates' coefficients, the noise and the other scales."""
         rows = {name: draws for name, draws in self.posterior.draws.items() if draws.ndim == 1}
         if "coefficient" in self.posterior:
-            names = (f"coefficient[{name}]" for name in self.options.covariates)
-            rows |= dict(zip(names, self.posterior["coefficient"], strict=True))
+            labels = (f"coefficient[{name}]" for name in self.options.covariates)
+            rows |= dict(zip(labels, self.posterior["coefficient"], strict=True))
         draws = np.reshape(list(rows.values()), (len(rows), self.posterior.count))
-        return Interval(ci_prob, ci_kind).summarize(draws, pd.Index(rows, name="parameter"))
+        names = pd.Index(rows, name="parameter")
+        table = self._interval(ci_prob, ci_kind).summarize(draws, names)
+        # Least squares gives sigma no standard error.
+        table.loc[np.ptp(draws, axis=1) == 0, ["sd", "lower", "upper"]] = np.nan
+        return table
 
     def effects(self, of: str, *, ci_prob: float = 0.9, ci_kind: CiKind = "eti") -> pd.DataFrame:
         """Tabulate pooled effects, largest first.
@@ -232,9 +235,9 @@ class RatingsFit(Described, Saveable):
             game-to-game noise. With a spread, also ``p_cover`` and ``p_push``.
         """
         interval = Interval(ci_prob, ci_kind)
-        table = self._fixtures(fixtures, away, matchup)
+        table = asked_fixtures(fixtures, away, matchup, self._games, self.options)
         matchups = self.encode(table, unknown)
-        spreads = self._spreads(table, spread)
+        spreads = asked_spreads(table, spread, self.options)
         also = [matchups.date.view(np.int64)] if self.is_dynamic else []
         examples, kinds = matchups.distinct(*also, *([] if spreads is None else [spreads]))
         predicted = self.predictor(matchups, seed).table(
@@ -265,7 +268,7 @@ class RatingsFit(Described, Saveable):
         """
         import xarray as xr
 
-        table = self._fixtures(fixtures, away, matchup)
+        table = asked_fixtures(fixtures, away, matchup, self._games, self.options)
         require_memory("These draws", 5 * len(table) * self.posterior.count, "Use predict().")
         matchups = self.encode(table, unknown)
         predictor = self.predictor(matchups, seed)
@@ -316,6 +319,11 @@ class RatingsFit(Described, Saveable):
         """Return the rating draws and names of the teams that compete for ranks."""
         return self.posterior["rating"], self.teams
 
+    def _interval(self, ci_prob: float, ci_kind: CiKind) -> Interval:
+        if self.posterior.route != "mle":
+            return Interval(ci_prob, ci_kind)
+        return ConfidenceInterval(ci_prob, ci_kind, self.posterior.facts["degrees_of_freedom"])
+
     def _seed(self, seed: int | None) -> int:
         return self.options.seed if seed is None else seed
 
@@ -326,39 +334,6 @@ class RatingsFit(Described, Saveable):
         return Predictor(
             self.edges(matchups, self._seed(seed)), link, noise, self.schedule.whole_margins
         )
-
-    def _fixtures(self, fixtures: Any, away: str | None, matchup: dict[str, Any]) -> pd.DataFrame:
-        if away is not None and fixtures is not None:
-            fixtures, matchup = None, {"home": fixtures, **matchup}
-        if away is None and not matchup:
-            if fixtures is not None:
-                return read_fixtures(fixtures)
-            if (unplayed := self._games[self._games["result"].isna()]).empty:
-                raise InputError("No game is unplayed: give home and away, or a table of fixtures.")
-            return unplayed
-        if fixtures is not None:
-            raise InputError(
-                f"With a table of fixtures, make {next(iter(matchup))} a column of it."
-            )
-        if away is None or "home" not in matchup:
-            raise InputError("Name both sides of the match-up: home and away.")
-        extras = (*self.options.covariates, *self.options.players)
-        allowed = ["home", "neutral", "date", *self.options.covariates]
-        allowed += [f"{side}_{name}" for name in extras for side in ("home", "away")]
-        for name in matchup.keys() - allowed:
-            raise unknown_name("argument", name, allowed)
-        return read_fixtures(pd.DataFrame({"away": away, **matchup}, index=[0]))
-
-    def _spreads(self, fixtures: pd.DataFrame, spread: float | str | None) -> np.ndarray | None:
-        if spread is None:
-            return None
-        if self.options.outcome != "margin":
-            raise InputError("A spread needs a model of margins: fit with outcome='margin'.")
-        if not isinstance(spread, str):
-            return numbers(pd.Series(spread, index=fixtures.index, name="spread"))
-        if (column := find_column(fixtures, spread)) is None:
-            raise unknown_name("column of spreads", spread, fixtures.columns)
-        return numbers(column)
 
     def summary(self) -> list[str]:
         """Describe the model and its health in a few plain sentences."""

@@ -27,10 +27,16 @@ _MOST_PROPOSALS_PER_DRAW = 16
 _MOST_NUMBERS = 2**26
 # Past this, no affordable number of proposals is enough.
 _MOST_LOG_WEIGHT_SD = 2.0
-# With few games the true likelihood has much longer tails than a quadratic, so some proposals
-# come from flattened copies of the stand-in (Hesterberg, 1995). Below each number of games: each
-# copy's power and share. Power 0 is the prior, which bounds the weights.
-_FLATTENED = {25: {0.3: 0.3, 0.0: 0.6}, 1000: {0.5: 0.15, 0.15: 0.1}, np.inf: {}}
+# With few games the true likelihood has much longer tails than a quadratic, so proposals also
+# come from flattened copies of the stand-in (Hesterberg, 1995). A mixture gives each copy's power
+# and share; power 0 is the prior. Below each number of games, these are tried in turn.
+_DEFENSIVE: dict[float, float] = {1: 0.75, 0.5: 0.15, 0.15: 0.1}
+_MIXTURES: dict[float, list[dict[float, float]]] = {
+    8: [{0: 1}, {0.4: 1}],
+    25: [{0.5: 1}, {0.75: 1}, _DEFENSIVE],
+    1000: [_DEFENSIVE, {0.75: 1}],
+    np.inf: [{1: 1}],
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class _Batch:
 class _Proposal:
     """A mixture of the stand-in's posterior and those of its flattened copies."""
 
-    def __init__(self, design: Design, pilot: Pilot) -> None:
+    def __init__(self, design: Design, pilot: Pilot, mixture: dict[float, float]) -> None:
         # A little less curvature than the average costs few draws, and tames the weights' tail.
         # The cost grows with how much of each effect the games, and not the prior, determine.
         determined = pilot.information / (pilot.information + pilot.prior_sd**-2)
@@ -56,11 +62,7 @@ class _Proposal:
         self._precision = sparse.csr_array(precision) if is_sparse else precision
         self._rows, self._tie_width = pilot.rows, pilot.vector[-1]
 
-        flattened = next(
-            copies for few, copies in _FLATTENED.items() if pilot.rows.weight.sum() < few
-        )
-        self._powers = np.array([1, *flattened])
-        self._shares = np.array([1 - sum(flattened.values()), *flattened.values()])
+        self._powers, self._shares = np.array(list(mixture.items()), dtype=float).T
         tie_sd = (TIE_WIDTH_SCALE,) if pilot.rows.ties else ()
         self._parts = [
             GaussianPosterior(Quadratic(power * precision, power * self._shift), design, tie_sd)
@@ -97,8 +99,15 @@ class _Proposal:
 
 def sample_importance(design: Design, pilot: Pilot, rng: np.random.Generator) -> Posterior | None:
     """Draw from the posterior, before any constraint. Return None if the weights are poor."""
+    games = design.schedule.weight.sum()
+    mixtures = next(each for few, each in _MIXTURES.items() if games < few)
+    attempts = (_resample(design, _Proposal(design, pilot, each), rng) for each in mixtures)
+    return next(filter(None, attempts), None)
+
+
+def _resample(design: Design, proposal: _Proposal, rng: np.random.Generator) -> Posterior | None:
     wanted = design.options.total_draws
-    proposal, enough = _Proposal(design, pilot), max(wanted, _BATCH)
+    enough = max(wanted, _BATCH)
     most = max(min(_MOST_PROPOSALS_PER_DRAW * enough, _MOST_NUMBERS // design.size), 2 * enough)
     batches: list[_Batch] = []
     with progress("Sampling", _DISTINCT * enough) as report:

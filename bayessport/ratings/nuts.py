@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     import pymc as pm
     import xarray as xr
 
-# Each attempt's target acceptance rate, and how many transitions it makes per draw that it keeps.
-_ATTEMPTS = ((0.87, 1), (0.97, 3))
+# The target acceptance rate, at first and after divergences.
+_USUAL_ACCEPT, _CAREFUL_ACCEPT = 0.87, 0.97
+# How many transitions each attempt makes for every draw that it keeps.
+_THINNING = (1, 3)
 
 
 def sample_nuts(
@@ -33,8 +35,9 @@ def sample_nuts(
 
     # With one chain or so few draws, no amount of care would pass the check.
     hopeless = options.chains == 1 or options.total_draws < 2 * MIN_ESS
+    target_accept = _USUAL_ACCEPT
     with compiled(model, variables, structure) as (target, cores):
-        for attempt, (target_accept, thin) in enumerate(_ATTEMPTS):
+        for attempt, thin in enumerate(_THINNING):
             tree = _run(
                 target,
                 draws=options.draws * thin,
@@ -47,6 +50,8 @@ def sample_nuts(
             posterior = _thinned(tree, variables, thin)
             if hopeless or not convergence_problem(posterior):
                 break
+            if posterior.sample_stats["diverging"].any():
+                target_accept = _CAREFUL_ACCEPT
     return posterior
 
 

@@ -78,3 +78,11 @@ def test_teams_that_prevent_a_finite_answer_are_named(scores):
         bs.fit_ratings(scores([*ring, ("X", "Y", 2, 1)]), method="mle")
     with pytest.raises(bs.InputError, match="perfectly"):
         bs.fit_ratings(scores([("X", "Y", 2, 1)]), method="mle")
+
+
+def test_least_squares_intervals_are_students():
+    """Four games leave one degree of freedom, where t's 95% point is 6.3138."""
+    fit = bs.fit_ratings(bs.examples.quidditch_cup(), method="mle", reference="Gryffindor")
+    mean, sd, lower, upper = fit.ratings().loc["Hufflepuff", "mean":"upper"]
+    assert [lower, upper] == pytest.approx([mean - 6.3138 * sd, mean + 6.3138 * sd], rel=1e-4)
+    assert fit.diagnostics().converged
