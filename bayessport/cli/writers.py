@@ -55,10 +55,7 @@ def write_json(table: pd.DataFrame, file: TextIO) -> None:
 
 
 def write_text(table: pd.DataFrame, file: TextIO, title: str | None, keys: int) -> None:
-    """Write aligned columns. Nothing is cropped: in a narrow terminal, they go in blocks.
-
-    Rich measures and styles the text. Its own tables take minutes over 100,000 rows.
-    """
+    """Write aligned columns. A Rich table would crop or wrap cells; here, columns go in blocks."""
     console = Console(file=file, soft_wrap=True)
     columns = [_aligned(_label(label), values) for label, values in table.items()]
     widths = [cell_len(column[0]) for column in columns]

@@ -14,7 +14,7 @@ from bayessport.readers.cells import BadCell, cell_text
 from bayessport.readers.dates import DATE_TYPE, NoYear, UnsettledOrder, parse_dates
 from bayessport.readers.headers import column_key
 from bayessport.readers.layouts import Layout
-from bayessport.readers.roles import Roles
+from bayessport.readers.roles import Roles, naming
 from bayessport.readers.table import Table
 
 type When = str | int | datetime.date | np.datetime64
@@ -150,10 +150,8 @@ class Selection:
         if np.isnat(dates).all():
             raise InputError(
                 "since, until and as_of need dates, and these games have none. "
-                "Name their column with --column date=COLUMN, or columns={'date': 'COLUMN'}."
+                f"Name their column with {naming({'date': 'COLUMN'})}."
             )
-        if self.cutoff is not None:
-            games = _forget_results(games, ~(dates < self.cutoff), remarks)
         chosen = np.ones(len(games), dtype=bool)
         if self.start is not None:
             chosen &= dates >= self.start
@@ -163,7 +161,10 @@ class Selection:
             raise InputError(f"No games are in that range of dates. They run {span(games)}.")
         left_out["undated game"] += int((~chosen & np.isnat(dates)).sum())
         left_out["game outside the dates"] += int((~chosen & ~np.isnat(dates)).sum())
-        return games if chosen.all() else games[chosen]
+        games = games if chosen.all() else games[chosen]
+        if self.cutoff is None:
+            return games
+        return _forget_results(games, ~(dates[chosen] < self.cutoff), remarks)
 
 
 def span(games: pd.DataFrame) -> str:
@@ -202,7 +203,7 @@ def _in_seasons(games: pd.DataFrame, wanted: list[str], remarks: list[str]) -> n
     else:
         raise InputError(
             "season needs a column of seasons or dates, and these games have neither. "
-            "Name it with --column season=COLUMN, or columns={'season': 'COLUMN'}."
+            f"Name it with {naming({'season': 'COLUMN'})}."
         )
     codes, distinct = pd.factorize(seasons, use_na_sentinel=False)
     names = list(map(cell_text, distinct))

@@ -45,7 +45,6 @@ def encode(values: pd.Series, guarded: bool) -> tuple[np.ndarray, list[str]]:
     position_of = {text: at for at, text in enumerate(dict.fromkeys(texts))}
     if len(position_of) < len(texts):
         codes = np.array([position_of[text] for text in texts], dtype=np.intp)[codes]
-    codes.flags.writeable = False  # Tables hand them out, and keep them.
     return codes, list(position_of)
 
 

@@ -85,6 +85,8 @@ def _settle_order(texts: dict[int, str], usually_day_first: bool | None) -> bool
 
 
 def _parse_date(text: str, day_first: bool) -> datetime.datetime | None:
+    if re.fullmatch(r"\d\d?[/.-]\d\d?\.?", text):
+        return None
     if re.fullmatch(r"\d+(\.\d+)?", text):
         return _from_number(text)
     if match := _DAY_AND_MONTH.search(text):

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from bayessport.core.errors import InputError
+from bayessport.readers.columns import map_columns
 from bayessport.readers.headers import ROWS_SEARCHED, Header, Wanted
 
 _SEPARATORS = ",;\t|"
@@ -21,7 +22,7 @@ _SEPARATORS = ",;\t|"
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _END = "\x00end"
 _BATCH_ROWS = 20_000
-_BLOCK_BYTES = 2**18
+_BLOCK_BYTES = 2**20
 
 
 def as_utf8(name: str, content: memoryview, encoding: str | None) -> memoryview:
@@ -85,13 +86,15 @@ def _lines(content: memoryview) -> Iterator[str]:
 
 def _count(content: memoryview, text: str) -> int:
     """Count a few ASCII characters in a row, in blocks that stay in the processor's cache."""
-    codes, total = np.frombuffer(content, dtype=np.uint8), 0
-    for start in range(0, len(codes), _BLOCK_BYTES):
+    codes = np.frombuffer(content, dtype=np.uint8)
+
+    def in_block(start: int) -> int:
         block = codes[start : start + _BLOCK_BYTES + len(text) - 1]
         places = max(0, len(block) - len(text) + 1)
         matches = (block[at : at + places] == code for at, code in enumerate(text.encode()))
-        total += int(np.count_nonzero(reduce(np.logical_and, matches)))
-    return total
+        return int(np.count_nonzero(reduce(np.logical_and, matches)))
+
+    return sum(map_columns(in_block, range(0, len(codes), _BLOCK_BYTES), len(codes) // 100))
 
 
 def _read_lines(

@@ -14,6 +14,7 @@ from bayessport.readers import layouts, sides
 from bayessport.readers.calendar import Seasons, Selection, When
 from bayessport.readers.cells import name_key
 from bayessport.readers.columns import map_columns, with_columns
+from bayessport.readers.dates import UnsettledOrder
 from bayessport.readers.listing import Listing, list_fixtures, list_games
 from bayessport.readers.repeats import find_repeats
 from bayessport.readers.results import has_results
@@ -97,7 +98,11 @@ def read_games(
     games = selection.apply(games, left_out, remarks)
     if eventful and not is_quiet():
         kinds = " and ".join(dict.fromkeys(each.roles.layout.name for each in listings))
-        parts = [f"Read {_named(listings)} ({kinds}): {describe(games)}.", *omissions(left_out)]
+        teams = len(names) if len(games) == len(swapped) else _teams_left(games)
+        parts = [
+            f"Read {_named(listings)} ({kinds}): {describe(games, teams)}.",
+            *omissions(left_out),
+        ]
         note(" ".join([*parts, *(f"{remark}." for remark in dict.fromkeys(remarks))]))
     return _finished(games, names).reset_index(drop=True)
 
@@ -170,8 +175,11 @@ def _list_all(
 def _remarks(listings: list[Listing], needs_dates: bool) -> list[str]:
     remarks = [remark for each in listings for remark in each.remarks]
     if undated := next((each.undated for each in listings if each.undated), None):
-        # Undated games could not be placed among dated ones.
-        if needs_dates or any(each.games["date"].notna().any() for each in listings):
+        # Dates tell a game that is listed twice, and place one table's games among another's.
+        may_repeat = len(listings) > 1 or listings[0].roles.layout.sides == layouts.TEAM
+        can_settle = isinstance(undated.__cause__, UnsettledOrder)
+        some_dated = any(each.games["date"].notna().any() for each in listings)
+        if needs_dates or some_dated or (may_repeat and can_settle):
             raise undated
         remarks.append(f"Dates were not read: {str(undated).removesuffix('.')}")
     return remarks
@@ -253,6 +261,10 @@ def _finished(games: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     games = with_columns(games, home=pd.array(home, dtype="str"), away=pd.array(away, dtype="str"))
     leading = [label for label in _LEADING if label in games]
     return games[leading + [label for label in games if label not in _LEADING]]
+
+
+def _teams_left(games: pd.DataFrame) -> int:
+    return len(np.union1d(games["home"].unique(), games["away"].unique()))
 
 
 def _named(listings: list[Listing]) -> str:

@@ -109,7 +109,7 @@ class Table:
             raise self.error(position, column, f"{subject} {problem.removesuffix('.')}.")
 
     def coded(self, column: str, *, required: bool = False) -> tuple[np.ndarray, list[str]]:
-        """Return each row's position among a column's distinct texts, and those texts."""
+        """Return each row's position among a column's distinct texts (do not edit), and those."""
         codes, texts = self._encoded(column)
         if required and "" in texts:
             self._require_filled(codes == texts.index(""), column)
@@ -247,9 +247,7 @@ class Table:
             return values
         numbers = self._as_numbers(label)
         if numbers is not None:
-            fractional = (
-                numbers.dtype == float and (numbers != np.rint(numbers))[~np.isnan(numbers)].any()
-            )
+            fractional = numbers.dtype == float and (np.abs(numbers - np.rint(numbers)) > 0).any()
             if fractional or not whole.has_padded_codes(values):
                 return numbers
         if whole.is_true_and_false(values):

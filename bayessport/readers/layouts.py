@@ -46,6 +46,7 @@ SPELLINGS = {
     "first_score": "score1 score_a " + _spell("player1 player_a team_a p1 first", _SCORE),
     "second_score": "score2 score_b " + _spell("player2 player_b team_b p2 second", _SCORE),
     "score": "score ft final_score full_time final",
+    "away_home_score": "",
     "result": "result outcome home_win home_won home_team_wins ftr res result1 w/l win won",
     "margin": "margin home_margin point_diff score_diff goal_diff",
     "home_wins": "home_wins wins1 win1 wins_a winner_model_a",

@@ -1,6 +1,5 @@
 """One table, in any layout, to the tidy columns."""
 
-import shlex
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,13 +15,13 @@ from bayessport.readers.cells import matching
 from bayessport.readers.columns import with_columns
 from bayessport.readers.headers import column_key, is_unnamed
 from bayessport.readers.results import has_results, read_results
-from bayessport.readers.roles import Roles
+from bayessport.readers.roles import Roles, naming
 from bayessport.readers.table import Table
 from bayessport.readers.teams import Roster
 from bayessport.readers.voids import drop_void_games
 
 MAX_COUNTED_GAMES = 100_000_000
-_ALWAYS_READ = ("home_score", "away_score", "score", "result", "neutral")
+_ALWAYS_READ = ("home_score", "away_score", "score", "result", "neutral", "location")
 _RESERVED = {column_key(name): name for name in (*layouts.TIDY_COLUMNS, "margin", "postseason")}
 
 
@@ -69,6 +68,11 @@ def list_games(table: Table, roles: Roles, roster: Roster, day_first: bool | Non
         listing.games["margin"] = found.margin
     if found.overruled:
         listing.remarks.append(f"Stated results overruled by their scores: {found.overruled:,}")
+    if found.filled_in:
+        listing.remarks.append(
+            f"Empty results taken from their scores: {found.filled_in:,} (to make a game "
+            "unplayed, clear its scores too, or use as_of)"
+        )
     if not has_results(roles):
         listing.remarks.append(f"{table.name} has no results")
 
@@ -158,8 +162,7 @@ def _read_as_winner_first(listing: Listing, second_wins: bool) -> None:
     home, unbeaten = listing.roles.sides[0], listing.roles.sides[second_wins]
     listing.remarks.append(
         f"{unbeaten!r} never loses, so it was read as the winner, with no home side (if {home!r} "
-        f"is the home side, say --column {shlex.quote(f'home={home}')}, or "
-        f"columns={{'home': {home!r}}})"
+        f"is the home side, say {naming({'home': home})})"
     )
 
 

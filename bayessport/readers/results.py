@@ -1,7 +1,6 @@
 """How each row's game came out, from the side that the row lists first."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,20 +8,15 @@ import numpy as np
 from bayessport.core.errors import InputError
 from bayessport.readers import cells, layouts
 from bayessport.readers.headers import column_key
-from bayessport.readers.roles import Roles
+from bayessport.readers.roles import Roles, naming
+from bayessport.readers.scores import NO_RESULT, read_scores
 from bayessport.readers.table import Table
 from bayessport.readers.teams import bare_name
-from bayessport.readers.voids import not_started
+from bayessport.readers.voids import unfinished
 
-_NO_RESULT = cells.MISSING | {"tbd", "tba", "tbc", "v", "vs", "vs.", "?", "*", "-:-", "preview"}
 _TIE_WORDS = r"d|t|x|draw|drawn|tie|tied|tie \(.*\)|both.?bad|0[.,]5|(1/2|1\u20442)-(1/2|1\u20442)"
 _WIN_WORDS = r"1|1[.,]0|w|win|won|true|yes|y|1-0"
 _LOSS_WORDS = r"0|0[.,]0|-1|l|loss|lost|lose|false|no|n|0-1"
-_SCORE = re.compile(
-    r"(?:(?P<letter>[wldt]),? ?)?(?:\(\d+\) ?)?(?P<first>\d+(?:[.,]\d+)?) ?(?:--?|:|to|x) ?"
-    r"(?P<second>\d+(?:[.,]\d+)?)(?: ?\([^()]*\))*(?: ?(?:\d?ot|so|a\.?e\.?t\.?|\*))?"
-)
-_LARGEST_SCORE = 1e100
 # Past this share of games, a stated result and the scores cannot mean the same thing.
 _MOST_OVERRULED = 0.2
 
@@ -39,6 +33,8 @@ class Results:
     used: list[str] = field(default_factory=list)
     # Rows whose stated result was not the one that their scores give.
     overruled: int = 0
+    # Rows of a tidy table with scores and no result: just played, or meant to be hidden.
+    filled_in: int = 0
 
 
 def result_of(margin: np.ndarray) -> np.ndarray:
@@ -52,7 +48,7 @@ def result_of(margin: np.ndarray) -> np.ndarray:
 def has_results(roles: Roles) -> bool:
     """Whether any column says how games came out."""
     counted = roles.get("home_wins") and roles.get("away_wins")
-    outcomes = map(roles.get, ("score", "result", "margin", "winner"))
+    outcomes = map(roles.get, ("score", "away_home_score", "result", "margin", "winner"))
     return any([roles.pair("_score"), counted, *outcomes])
 
 
@@ -66,9 +62,9 @@ def read_results(table: Table, roles: Roles) -> Results:
     else:
         _add_stated_results(table, roles, found)
     if label := roles.get("status"):
-        waiting = not_started(table, label)
-        # Feeds show a game that has not begun as 0-0.
-        waiting &= (found.first_score == 0) & (found.second_score == 0)
+        waiting = unfinished(table, label, (found.first_score == 0) & (found.second_score == 0))
+        if found.margin is not None:
+            found.margin = np.where(waiting, np.nan, found.margin)
         found.first_score, found.second_score, found.result = (
             np.where(waiting, np.nan, each)
             for each in (found.first_score, found.second_score, found.result)
@@ -100,63 +96,23 @@ def _add_margins(table: Table, roles: Roles, found: Results) -> None:
 
 
 def _read_scores(table: Table, roles: Roles) -> Results:
-    if labels := roles.pair("_score"):
-        first, second = (_score_column(table, label) for label in labels)
-        lone = np.isnan(first) != np.isnan(second)
-        for label, own in zip(labels, (first, second), strict=True):
-            large = (own > _LARGEST_SCORE) | (own < -_LARGEST_SCORE)
-            table.refuse(large, label, "is too large for a score")
-            table.refuse(lone & np.isnan(own), label, "leaves a game with one score")
-        return Results(first, second, result_of(first - second), used=list(labels))
-    cell = roles.get("score") or roles.get("result")
-    if cell and _holds_scores(table, roles, cell):
-        first, second = table.parse(cell, parse_scores).T
-        if roles.layout.sides == layouts.WINNER:
-            first, second = np.maximum(first, second), np.minimum(first, second)
-        return Results(first, second, result_of(first - second), used=[cell])
-    first, second, result = np.full((3, len(table)), np.nan)
-    return Results(first, second, result)
+    first, second, used = read_scores(table, roles)
+    if (
+        len(used) == 1
+        and roles.layout.sides == layouts.TEAM
+        and roles.get("result") not in (None, *used)
+    ):
+        # Beside an L, 3-1 is a loss: schedules often put the winner's score first.
+        stated = table.parse(roles.labels["result"], _wins_and_losses)
+        turn = stated * (first - second) < 0
+        first, second = np.where(turn, second, first), np.where(turn, first, second)
+    return Results(first, second, result_of(first - second), used=used)
 
 
-def _score_column(table: Table, label: str) -> np.ndarray:
-    try:
-        return table.numbers(label)
-    except InputError:
-        return table.parse(label, _blanking(lambda all: cells.parse_numbers(all, table.separator)))
-
-
-def _blanking(parser: Callable[[list[str]], np.ndarray]) -> Callable[[list[str]], np.ndarray]:
-    return lambda texts: parser(["" if text.casefold() in _NO_RESULT else text for text in texts])
-
-
-def _holds_scores(table: Table, roles: Roles, label: str) -> bool:
-    texts = [text for text in map(cells.name_key, table.distinct(label)) if text not in _NO_RESULT]
-    readable = [bool(_SCORE.fullmatch(text)) for text in texts]
-    if label != roles.get("score"):
-        chess = set(texts) <= {"1-0", "0-1", "1/2-1/2", "1\u20442-1\u20442", "0.5-0.5"}
-        return any(readable) and not chess
-    if "score" not in roles.given and (roles.get("winner") or roles.get("result")):
-        return all(readable)  # Sets, as in 6-4 6-3, say less than the winner does.
-    return True
-
-
-def parse_scores(texts: list[str]) -> np.ndarray:
-    """Read cells that hold both scores. Shoot-outs and half-time scores, in brackets, do not count.
-
-    Examples
-    --------
-    >>> parse_scores(["2 : 1", "(4) 1-1 (3)", "L 24-17", "-"]).tolist()
-    [[2.0, 1.0], [1.0, 1.0], [17.0, 24.0], [nan, nan]]
-    """
-    scores = np.full((len(texts), 2), np.nan)
-    for index, text in enumerate(map(cells.name_key, texts)):
-        if match := _SCORE.fullmatch(text):
-            pair = [float(match[side].replace(",", ".")) for side in ("first", "second")]
-            decided = match["letter"] in ("w", "l")
-            scores[index] = sorted(pair, reverse=match["letter"] == "w") if decided else pair
-        elif text not in _NO_RESULT:
-            raise cells.BadCell(index, "is not a score such as 2-1")
-    return scores
+def _wins_and_losses(texts: list[str]) -> np.ndarray:
+    return cells.matching("(?i)w|win|won", texts).astype(int) - cells.matching(
+        "(?i)l|loss|lost", texts
+    )
 
 
 def _credit_winners(table: Table, roles: Roles, found: Results) -> None:
@@ -194,6 +150,8 @@ def _add_stated_results(table: Table, roles: Roles, found: Results) -> None:
                 label,
                 "contradicts the score. Name the columns to believe with --column or columns=",
             )
+        if _is_tidy(roles):
+            found.filled_in = int((scored & np.isnan(stated)).sum())
         found.overruled = max(found.overruled, overruled)
         if not scored.any() or _is_tidy(roles) or (column_key(label) == role and not overruled):
             found.used.append(label)
@@ -206,7 +164,7 @@ def _stated_results(table: Table, roles: Roles, role: str) -> np.ndarray:
     plain = list(map(cells.name_key, texts))
     named = None if _is_tidy(roles) else _named_winners(table, roles, role)
     # In 1, X, 2 the numbers are sides; in 1, 0.5, 0 they are the first side's points.
-    numbered = "0" not in plain and (role == "winner" or set(plain) - _NO_RESULT <= {*"12xd"})
+    numbered = "0" not in plain and (role == "winner" or set(plain) - NO_RESULT <= {*"12xd"})
     results = np.array([_result_of_word(text, roles, role, numbered) for text in plain])[codes]
     if {"1", "0", "-1"} <= set(plain) or {"0", "-1"} <= set(plain) <= {"0", "-1", ""}:
         results = np.where(np.array(plain)[codes] == "0", 0.5, results)  # The margin's sign.
@@ -221,7 +179,7 @@ def _stated_results(table: Table, roles: Roles, role: str) -> np.ndarray:
         "names neither side, and is not a tie"
         if role == "winner"
         else "is not a result such as 1, 0.5, 0 or H, D, A. If the column holds margins, say "
-        f"--column margin={label}, or columns={{'margin': {label!r}}}",
+        + naming({"margin": label}),
     )
     return results
 
@@ -244,7 +202,7 @@ def _named_winners(table: Table, roles: Roles, role: str) -> np.ndarray | None:
 
 def _result_of_word(text: str, roles: Roles, role: str, numbered: bool) -> float:
     """Return 1, 0.5 or 0; NaN for no result yet; and -1 for a word that means none of them."""
-    if text in _NO_RESULT:
+    if text in NO_RESULT:
         return np.nan
     if re.fullmatch(_TIE_WORDS + "|0.5-0.5", text) and not _is_flag_true(text, roles, role):
         return 0.5

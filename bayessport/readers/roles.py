@@ -1,5 +1,6 @@
 """Matching a table to a layout."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -10,7 +11,7 @@ from bayessport.readers.layouts import Layout
 from bayessport.readers.table import Table
 
 _COUNTS = {"home_wins", "away_wins", "ties"}
-_OUTCOMES = {"score", "result", "margin", "winner", *_COUNTS}
+_OUTCOMES = {"score", "away_home_score", "result", "margin", "winner", *_COUNTS}
 _SCORES = {f"{side}_score" for sides in layouts.SIDES for side in sides}
 
 
@@ -138,13 +139,23 @@ def _venue_marker(table: Table, layout: Layout, labels: Mapping[str, str]) -> st
     return blank
 
 
+def naming(columns: dict[str, str]) -> str:
+    """Show how to give columns their roles, on the command line and in Python.
+
+    Examples
+    --------
+    >>> print(naming({"home": "Team A"}))
+    --column 'home=Team A', or columns={'home': 'Team A'}
+    """
+    options = (f"--column {shlex.quote(f'{role}={label}')}" for role, label in columns.items())
+    return f"{' '.join(options)}, or columns={columns}"
+
+
 def advice(table: Table, what: str, roles: list[str]) -> str:
     """Write the message that lists a table's columns and shows the option to type."""
-    example = dict.fromkeys(roles, "COLUMN")
-    options = " ".join(f"--column {role}=COLUMN" for role in roles)
     return (
         f"{table.name}: cannot tell which columns hold {what}. "
         f"Its columns are {name_some(table.labels, 40)}.\n"
-        f"Name them with {options}, or in Python with columns={example}.\n"
+        f"Name them with {naming(dict.fromkeys(roles, 'COLUMN'))}.\n"
         "Other roles are date, neutral, winner and loser, score (as in 2-1), result and margin."
     )

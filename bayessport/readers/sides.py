@@ -12,7 +12,7 @@ from bayessport.readers import layouts
 from bayessport.readers.cells import BadCell
 from bayessport.readers.columns import with_columns
 from bayessport.readers.headers import column_key
-from bayessport.readers.roles import Roles
+from bayessport.readers.roles import Roles, naming
 from bayessport.readers.table import Table
 
 # Where the side that a row lists first played.
@@ -54,9 +54,23 @@ def read_venues(
     if label := roles.get("neutral"):
         # A table that marks its neutral games lists the home side first in the others.
         listed = np.int8(AT_HOME if roles.layout.sides != layouts.WINNER else NEUTRAL)
-        venues = np.where(table.flags(label), NEUTRAL, listed if venues is None else venues)
+        venues = np.where(
+            _neutral_flags(table, roles), NEUTRAL, listed if venues is None else venues
+        )
         used.append(label)
     return venues, used
+
+
+def _neutral_flags(table: Table, roles: Roles) -> np.ndarray:
+    label = roles.labels["neutral"]
+    in_doubt = "neutral" not in roles.given and table.frame[label].dtype.kind not in "biuf"
+    if in_doubt and set(map(str.casefold, table.distinct(label))) == {"n", ""}:
+        problem = (
+            f"among empty cells could mean neutral or no. For neutral, say "
+            f"{naming({'location': label})}. For no, say {naming({'neutral': label})}"
+        )
+        table.refuse(table.holds(label, bool), label, problem)
+    return table.flags(label)
 
 
 def split_marked_opponents(table: Table, roles: Roles) -> tuple[Table, np.ndarray | None]:
@@ -76,12 +90,11 @@ def _holds_places(table: Table, roles: Roles, label: str) -> bool:
     """Whether a column says home or away, and not a stadium or a city."""
     if "location" in roles.given:
         return True
-    codes, texts = table.coded(label)
-    known = np.array([text.casefold() in _PLACES for text in texts], dtype=bool)
-    filled = np.array([bool(text) for text in texts], dtype=bool)
-    if not filled.any():
-        return roles.layout.lists_unplayed
-    return 2 * known[codes].sum() > filled[codes].sum()
+    known, filled = (
+        table.holds(label, lambda text: text.casefold() in _PLACES),
+        table.holds(label, bool),
+    )
+    return bool(2 * known.sum() > filled.sum()) if filled.any() else roles.layout.lists_unplayed
 
 
 def _parse_places(texts: list[str]) -> np.ndarray:
@@ -104,8 +117,8 @@ def _home_flags(table: Table, roles: Roles, label: str) -> np.ndarray:
 
 def is_ordered_by_result(result: np.ndarray) -> bool:
     """Whether one of two columns of teams holds the winner of every game, beyond chance."""
-    wins, losses = int((result == 1).sum()), int((result == 0).sum())
-    return min(wins, losses) == 0 and wins + losses >= _LEAST_GAMES_FOR_WINNER_FIRST
+    wins, losses = np.count_nonzero(result == 1), np.count_nonzero(result == 0)
+    return bool(min(wins, losses) == 0 and wins + losses >= _LEAST_GAMES_FOR_WINNER_FIRST)
 
 
 def side_columns(labels: Iterable[str], sides: tuple[str, str]) -> dict[str, tuple[str, str]]:

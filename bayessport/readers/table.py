@@ -1,5 +1,6 @@
 """The one table reader, for games, fixtures, chain transitions and play-by-play."""
 
+import contextlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 
@@ -51,8 +52,9 @@ def iter_tables(
         else:
             frame, separator = read_content(name, content, wanted, encoding)
             table = Table(name, _labelled(frame, wanted), separator=separator)
-        del content
-        yield _without_filler(table)
+            with contextlib.suppress(BufferError):  # Arrow's threads may yet hold it.
+                content.release()
+        yield _without_filler(table, wanted)
 
 
 def read_table(
@@ -100,16 +102,17 @@ def _labelled(frame: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
     return frame if len(kept) == len(labels) else frame.iloc[:, kept]
 
 
-def _without_filler(table: Table) -> Table:
+def _without_filler(table: Table, wanted: Wanted) -> Table:
     """Drop empty rows and repeats of the header."""
     if not table.labels:
         raise InputError(f"{table.name} is empty.")
     # Most rows fail either test in one column, so the one with the least text goes first.
     labels = list(table.labels)
     labels[:9] = sorted(labels[:9], key=lambda label: table.frame[label].array.nbytes)
+    table.prepare(label for label in labels[:2] if column_key(label) in wanted.expected)
     table = table.drop(_in_every_column(table, labels, _is_empty), "empty row")
     named = [label for label in labels if not is_unnamed(label)]
-    if not named or any(table.frame[label].dtype != "str" for label in named[:9]):
+    if not named:
         return table
     return table.drop(_in_every_column(table, named, _is_own_label), "repeated header")
 
@@ -134,6 +137,8 @@ def _is_empty(table: Table, label: str) -> np.ndarray:
 
 
 def _is_own_label(table: Table, label: str) -> np.ndarray:
+    if table.frame[label].dtype != "str":
+        return np.zeros(len(table), dtype=bool)
     names = {cells.cell_text(name).lower() for name in (label, re.sub(r"\.\d+$", "", label))}
     # After a byte-order mark, which a joined file may bring along, quotes stay in the cell.
     return table.holds(label, lambda text: text.strip('"').lower() in names)

@@ -10,7 +10,6 @@ import pandas as pd
 from bayessport.readers.calendar import span
 from bayessport.readers.cells import cell_text, name_key
 from bayessport.readers.dates import DATE_TYPE
-from bayessport.readers.layouts import HOME
 from bayessport.readers.results import result_of
 from bayessport.readers.teams import bare_name
 
@@ -67,17 +66,16 @@ def _names_are_clean(home: pd.Series, away: pd.Series) -> bool:
     )
 
 
-def describe(games: pd.DataFrame) -> str:
-    """Count games, teams, ties, neutral sites and unplayed games, while teams are numbers."""
-    result, neutral = games["result"].to_numpy(), int(games["neutral"].sum())
-    teams = len(np.union1d(*(np.flatnonzero(np.bincount(games[side])) for side in HOME)))
+def describe(games: pd.DataFrame, teams: int) -> str:
+    """Count games, teams, ties, neutral sites and unplayed games."""
+    result, neutral = games["result"].to_numpy(), np.count_nonzero(games["neutral"])
     venues = "no home side" if neutral == len(games) else f"{neutral:,} neutral"
-    undated = int(games["date"].isna().sum())
+    undated = np.count_nonzero(games["date"].isna())
     dates = span(games) + (f" ({undated:,} undated)" if 0 < undated < len(games) else "")
     return (
         f"{_count(len(games), 'game')} among {teams:,} teams, {dates}; "
-        f"{_count(int((result == 0.5).sum()), 'tie')}, {venues}, "
-        f"{int(np.isnan(result).sum()):,} unplayed"
+        f"{_count(int(np.count_nonzero(result == 0.5)), 'tie')}, {venues}, "
+        f"{np.count_nonzero(np.isnan(result)):,} unplayed"
     )
 
 

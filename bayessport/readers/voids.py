@@ -20,12 +20,13 @@ _VOID = {
 }
 _LETTER = re.compile("[A-Za-z]")
 _NOT_STARTED = r"scheduled|not started|ns|upcoming|preview|pre|timed|fixture|unplayed|tb[adc]"
+_UNDER_WAY = r"in ?progress|in play|live|half ?time|ht|paused|suspended|interrupted"
 
 
 def drop_void_games(table: Table, roles: Roles) -> Table:
     """Leave out the rows whose score, result or status says that there was no game."""
     spellings = roles.layout.columns.get("status", layouts.SPELLINGS["status"]).split()
-    scores = [*(roles.pair("_score") or ()), roles.get("score")]
+    scores = [*(roles.pair("_score") or ()), roles.get("score"), roles.get("away_home_score")]
     statuses = [roles.get("result"), roles.get("status"), *map(table.find, spellings)]
     for label in dict.fromkeys(filter(None, scores + statuses)):
         if is_measured(table.frame[label]):
@@ -57,9 +58,14 @@ def _drop_placeholders(table: Table, roles: Roles) -> Table:
     return table.drop(bye, "bye").drop(undecided[~bye], "game of unknown teams")
 
 
-def not_started(table: Table, label: str) -> np.ndarray:
-    """Mark the games whose status says that they are yet to begin."""
-    return table.parse(label, lambda texts: matching(_NOT_STARTED, list(map(_words, texts))))
+def unfinished(table: Table, label: str, scoreless: np.ndarray) -> np.ndarray:
+    """Mark the games whose status says that their score is not final."""
+
+    def says(pattern: str) -> np.ndarray:
+        return table.holds(label, lambda text: bool(re.fullmatch(pattern, _words(text))))
+
+    # Feeds show a game that has not begun as 0-0. A typist may leave "scheduled" beside a score.
+    return says(_UNDER_WAY) | (says(_NOT_STARTED) & scoreless)
 
 
 def _words(text: str) -> str:

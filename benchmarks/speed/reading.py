@@ -20,6 +20,12 @@ REAL_FILES = (
     "soccer_international.csv",
     "ncaab_kaggle.csv",
 )
+SHAPES: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    "winner and loser only": lambda games: games.iloc[:, 1:3].set_axis(["winner", "loser"], axis=1),
+    "three more columns": lambda games: games.assign(
+        venue=games.home_team + " Park", week=games.index % 20, odds=games.index % 997 / 1000
+    ),
+}
 
 
 def simulated_games(size: int) -> pd.DataFrame:
@@ -47,6 +53,10 @@ def write_games(path: Path, size: int, separator: str, ragged: bool) -> Callable
                 file.write("Source: the league\n")
 
     return write
+
+
+def write_shape(path: Path, shape: str) -> Callable[[], object]:
+    return lambda: SHAPES[shape](simulated_games(1_000_000)).to_csv(path, index=False)
 
 
 def reader(name: str, path: Path, options: dict[str, str]) -> Callable[[], object]:
@@ -94,6 +104,9 @@ def rows() -> Iterator[Row]:
         with path.open("wb") as file:
             file.writelines([header + b"\n", *[body] * 10])
         yield beside_pandas("read_games, clean CSV of 10,000,000 rows", path, repeats=1)
+        for shape in SHAPES:
+            time_call(write_shape, path, shape)
+            yield beside_pandas(f"read_games, 1,000,000 rows, {shape}", path)
         time_call(write_games, path, 1_000_000, ";", True)
         yield beside_pandas("read_games, 1,000,000 rows, semicolons and a footer", path, sep=";")
     for name in REAL_FILES if DATA.is_dir() else ():

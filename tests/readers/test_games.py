@@ -1,10 +1,11 @@
 import io
+from datetime import date
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayessport import InputError, read_games
@@ -77,6 +78,8 @@ def test_bad_rows_are_named(tmp_path, row, message):
         ("winner,loser,winner_score,loser_score\nP,Q,1,2\n", "the winner scored less"),
         ("winner,loser,site\nP,Q,H\nP,Q,A\nP,Q,\n", "row 4, column 'site'"),
         ("home,away,result,neutral\nP,Q,1,maybe\n", "'maybe' is not a yes or a no"),
+        ("home,away,score\nP,Q,02-Jan\n", "'02-Jan' is a date or time"),
+        ("home,away,score\nP,Q,2:1\nP,Q,15:00\n", "'15:00' is a time among scores"),
         ("winner,loser,count\nP,Q,1e12\n", "past the limit"),
     ],
 )
@@ -117,6 +120,24 @@ def test_as_of_turns_later_results_into_fixtures():
     assert games.result.count() == 3
 
 
+def test_as_of_counts_only_the_games_that_are_kept(capsys):
+    read(LEAGUE, as_of="2023-12-31", until="2024-01-15")
+    assert "now unplayed: 1." in capsys.readouterr().err
+
+
+def test_dates_with_no_year_leave_games_undated(capsys):
+    assert read(HEADER + "13/1,P,Q,1,0\n20.01.,Q,P,1,0\n").date.isna().all()
+    assert "'13/1' has no year" in capsys.readouterr().err
+
+
+def test_a_long_file_reads_like_its_parts():
+    header, body = LEAGUE.replace("Owls", '"Owls, The"').split("\n", 1)
+    part = read(f"{header}\n{body}")
+    text = f"{header}\n{body * 40_000}"
+    pd.testing.assert_frame_equal(read(text), pd.concat([part] * 40_000, ignore_index=True))
+    assert read(text + '2024-03-01, "NA",Bears,1,0').home.iloc[-1] == "NA"
+
+
 def test_aliases(tmp_path, capsys):
     games = read(LEAGUE, aliases={"owls": "Hawks", "Hawks": "Eagles", "Bares": "Cubs"})
     assert (games.home[0], games.away[3]) == ("Eagles", "Eagles")
@@ -139,6 +160,8 @@ def test_unsettled_dates_are_never_guessed(capsys):
         lambda: read(text, since="2024-02-01"),
         lambda: read(text + "01/02/2027,P,Q,1,0\n"),
         lambda: read_games([io.StringIO(text), io.StringIO(LEAGUE)]),
+        lambda: read_games([io.StringIO(text), io.StringIO(text)]),
+        lambda: read("date,team,opponent,result\n01/02/2024,P,Q,W\n"),
     ):
         with pytest.raises(InputError, match=r"row 2, column 'date'.*day_first="):
             attempt()
@@ -156,11 +179,12 @@ def test_its_own_output_comes_back_silently_even_when_edited(capsys):
     capsys.readouterr()
     for frame in (games, games.astype({"home": "category", "away": object, "neutral": int})):
         pd.testing.assert_frame_equal(read_games(frame), games)
-    filled = games.fillna({"home_score": 1, "away_score": 0})
-    assert read_games(filled).result.tolist() == [1, 0.5, 0, 1]
     home_wins = games.iloc[[0] * 50]
     assert not read_games(home_wins).neutral.any()
     assert capsys.readouterr().err == ""
+    filled = games.fillna({"home_score": 1, "away_score": 0})
+    assert read_games(filled).result.tolist() == [1, 0.5, 0, 1]
+    assert "Empty results taken from their scores: 1" in capsys.readouterr().err
     handicapped = read_games(filled.assign(home_score=filled.home_score + 5))
     assert handicapped.result.tolist() == [1] * 4
     assert list(handicapped) == list(games)
@@ -171,6 +195,10 @@ def test_the_result_shares_no_memory_that_an_edit_could_reach():
     again = read_games(games)
     again.loc[0, "home_score"] = 99
     assert games.home_score[0] == 2
+    source = pd.DataFrame({"home": ["P"], "away": ["Q"], "hg": [1.0], "ag": [0.0], "week": [1]})
+    games = read_games(source)
+    games.loc[0, ["home_score", "week"]] = 99
+    assert source.iloc[0].tolist() == ["P", "Q", 1, 0, 1]
 
 
 @pytest.mark.parametrize("build", [pd.DataFrame, pl.DataFrame, pl.LazyFrame, dict])
@@ -221,6 +249,47 @@ def test_any_saved_table_reads_as_it_was(rows, separator, encoding, order):
             read_games(file)
     else:
         assert read_games(file)[list(frame)].to_numpy().tolist() == frame.to_numpy().tolist()
+
+
+WRITINGS = {
+    "Home Team,Away Team,HG,AG": "{home},{away},{ours},{theirs}",
+    "visitor,PTS,home,PTS": "{away},{theirs},{home},{ours}",
+    "Home,Score,Away": "{home},{ours} \u2013 {theirs},{away}",
+    "Visitor,Home,Score": "{away},{home},{theirs}-{ours}",
+    "Team,Opponent,Site,GF,GA": "{away},{home},A,{theirs},{ours}",
+}
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(
+        st.tuples(st.dates(date(2023, 8, 1), date(2024, 5, 31)), *[st.integers(0, 30)] * 2),
+        min_size=1,
+        max_size=6,
+    ),
+    st.sampled_from(list(WRITINGS)),
+    st.sampled_from(["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%a %d %b %Y", "%Y%m%d"]),
+    st.sampled_from(["", "Our league\n\n"]),
+    st.sampled_from(["\n", "\r\n", "\n,,,\n", "\nRound two\n"]),
+)
+def test_a_typed_table_reads_correctly_once_doubts_are_settled(rows, header, style, title, gap):
+    lines = [
+        f"{day:{style}},"
+        + WRITINGS[header].format(home=f"H{at}", away=f"A{at}", ours=ours, theirs=theirs)
+        for at, (day, ours, theirs) in enumerate(rows)
+    ]
+    text = f"{title}Date,{header}\n{gap.join(lines)}"
+    options = {"columns": {"away_home_score": "Score"}} if header == "Visitor,Home,Score" else {}
+    if options:
+        with pytest.raises(InputError, match="either side's score"):
+            read(text)
+    days = [pd.Timestamp(row[0]) for row in rows]
+    if "/" in style and all(day.day <= 12 for day in days):
+        options["day_first"] = style.startswith("%d")
+    games = read(text, **options)
+    assert games.home.tolist() == [f"H{at}" for at in range(len(rows))]
+    assert games.date.tolist() == days
+    assert list(zip(games.home_score, games.away_score, strict=True)) == [row[1:] for row in rows]
 
 
 HEADINGS = "home away winner loser team opponent score result margin date neutral site hg ag "

@@ -112,6 +112,12 @@ TYPED = {
     "Away,Score,Home,Score // P,1,Q,2": ["Q P 2-1 1"],
     "home,away,score // P,Q,2\u22121 (1-0) // P,Q,1-1 (4-3 p) // Q,P,vs":
         ["P Q 2-1 1", "P Q 1-1 0.5", "Q P nan"],
+    "home,away,score // P,Q,2-1 // Q,P,19:45": ["P Q 2-1 1", "Q P nan"],
+    "home,away,score // P,Q,31:28 // Q,P,19:25": ["P Q 31-28 1", "Q P 19-25 0"],
+    "home,away,hg,ag // P,Q,1 (4),1 (3)": ["P Q 1-1 0.5"],
+    "home,away,score,status // P,Q,1-0,In Progress // P,Q,1-0,Final": ["P Q nan", "P Q 1-0 1"],
+    "team,opponent,site,result,score // P,Q,H,L,3-1 // P,R,H,L,0-2": ["P Q 1-3 0", "P R 0-2 0"],
+    "black,white,result // Q,P,1-0": ["P Q 1"],
     "winner,loser // Q,P // P,Q // P,BYE": ["P Q 0 N", "P Q 1 N"],
     "winner,loser,score // Q,P,6-4 6-3": ["P Q 0 N"],
     "winner,loser,score,home_team // Q,P,1-3,P // Q,P,2-0,Q": ["P Q 1-3 0", "Q P 2-0 1"],
@@ -144,6 +150,24 @@ def test_typed_tables(text):
 def test_a_winners_margin_takes_the_winners_sign():
     assert read("home,away,winner,margin // P,Q,Q,3 // P,Q,P,5").margin.tolist() == [-3, 5]
     assert read("winner,loser,margin // Q,P,3").margin.tolist() == [-3]
+
+
+def test_a_score_after_the_away_side_needs_its_order_named():
+    text = "Visitor,Home,Final // P,Q,24-17"
+    with pytest.raises(InputError, match="--column away_home_score=Final"):
+        read(text)
+    assert brief(read(text, columns={"away_home_score": "Final"})) == ["Q P 17-24 0"]
+    assert brief(read(text, columns={"score": "Final"})) == ["Q P 24-17 1"]
+    with pytest.raises(InputError, match="--column away_score=Score1"):
+        read("Away,Home,Score1,Score2 // P,Q,24,17")
+
+
+def test_a_lone_n_under_neutral_needs_its_meaning_named():
+    text = "home,away,result,Neutral // P,Q,1,N // P,Q,0,"
+    with pytest.raises(InputError, match="--column location=Neutral"):
+        read(text)
+    assert read(text, columns={"location": "Neutral"}).neutral.tolist() == [True, False]
+    assert not read(text, columns={"neutral": "Neutral"}).neutral.any()
 
 
 def test_columns_follow_their_side():
