@@ -19,7 +19,7 @@ from bayessport.markov.paths import MOST_STEPS, walk
 from bayessport.markov.posterior import RowDraws
 from bayessport.markov.saved import pack_chain, unpack_chain
 from bayessport.markov.solver import draw_blocks, solve
-from bayessport.markov.unseen import add_unseen, note_certain_states
+from bayessport.markov.unseen import add_lean, add_unseen, note_certain_states
 from bayessport.markov.whereabouts import absorption_draws, dense_matrices, step_draws
 from bayessport.readers.table import Sources
 from bayessport.readers.transitions import read_transitions
@@ -54,8 +54,9 @@ def fit_chain(
     prior : float, default 1.0
         The Dirichlet prior's weight on each possible outcome.
     unseen : bool, optional
-        Whether a thinly seen state borrows outcomes from its neighbours, so that it is not
-        certain. By default it does, unless some outcome is declared with count 0.
+        Whether to allow for what the moves have not shown: a thinly seen state borrows outcomes
+        from its neighbours, so that it is not certain, and one tilt undoes any pull that the
+        prior has on all rows. On by default, unless some outcome is declared with count 0.
     draws : int, default 1000
         Independent posterior draws.
     seed : int, optional
@@ -72,7 +73,7 @@ def fit_chain(
 
     Notes
     -----
-    Each row of probabilities is Dirichlet(prior + counts). Each draw's values solve
+    Each row of probabilities is Dirichlet(prior + counts), but for `unseen`. A draw's values solve
     ``v(s) = sum over s' of p(s, s') * (r(s, s') + v(s'))``, exactly or to within 1e-10.
 
     Examples
@@ -93,8 +94,8 @@ def fit_chain(
     chain = count_chain(moves, terminal, win, float(prior))
     require_memory("The values", chain.structure.states * draws)
     if unseen or (unseen is None and chain.counts.all()):
-        chain = add_unseen(chain, float(prior))
-    source = RowDraws(chain.weights, chain.structure.rows, draws, seed)
+        chain = add_lean(add_unseen(chain, float(prior)))
+    source = RowDraws(chain, draws, seed)
     values = solve(chain.structure, source, draws=draws)
     values[chain.wins] = 1
     if draws > 1 and (chain.wins.any() or moves.reward is not None):
@@ -286,7 +287,7 @@ class ChainFit(Described, Saveable):
         """Rebuild the fit from what `to_saved` returned."""
         chain = unpack_chain(tree["counts"].to_dataset())
         values = stack_draws(tree["posterior"].to_dataset()["value"])
-        source = RowDraws(chain.weights, chain.structure.rows, values.shape[1], settings["seed"])
+        source = RowDraws(chain, values.shape[1], settings["seed"])
         return cls(chain, source, values)
 
     @property

@@ -9,6 +9,7 @@ import pandas as pd
 from bayessport.core.errors import InputError
 from bayessport.core.limits import MAX_STATES, require_within
 from bayessport.core.notes import note
+from bayessport.markov.lean import Lean
 from bayessport.markov.rows import Rows
 from bayessport.markov.structure import Structure
 from bayessport.markov.terminals import States, find_terminals
@@ -24,6 +25,7 @@ class CountedChain:
     counts: np.ndarray
     prior: np.ndarray
     wins: np.ndarray
+    lean: Lean | None = None
 
     @property
     def weights(self) -> np.ndarray:

@@ -7,9 +7,10 @@ import numpy as np
 
 from bayessport.core.limits import require_memory
 from bayessport.core.seeds import generator
+from bayessport.markov.counts import CountedChain
 from bayessport.markov.dirichlet import draw_rows
-from bayessport.markov.rows import Rows
 from bayessport.markov.solver import draw_blocks, in_threads
+from bayessport.markov.tilts import tilt
 
 # Up to this many numbers are drawn in one go and kept.
 _KEPT_NUMBERS = 2**18
@@ -19,17 +20,15 @@ _KEPT_NUMBERS = 2**18
 class RowDraws:
     """Gives the probabilities of any of ``draw_blocks(draws)``, the same every time."""
 
-    weights: np.ndarray
-    rows: Rows
+    chain: CountedChain
     draws: int
     seed: int
 
     def __call__(self, block: slice) -> np.ndarray:
         """Return (outcomes, draws in the block)."""
-        if len(self.weights) * self.draws <= _KEPT_NUMBERS:
+        if self._numbers <= _KEPT_NUMBERS:
             return self._kept[:, block]
-        rng = generator(self.seed, "chain", block.start)
-        return draw_rows(self.weights, self.rows, block.stop - block.start, rng)
+        return self._draw(block.stop - block.start, generator(self.seed, "chain", block.start))
 
     def of(self, outcomes: np.ndarray) -> np.ndarray:
         """Return all draws of some outcomes, (outcomes, draws)."""
@@ -40,9 +39,20 @@ class RowDraws:
         def one_block(block: slice) -> None:
             result[:, block] = self(block)[outcomes]
 
-        in_threads(one_block, draw_blocks(self.draws), len(self.weights) * self.draws, "Drawing")
+        in_threads(one_block, draw_blocks(self.draws), self._numbers, "Drawing")
         return result
+
+    @property
+    def _numbers(self) -> int:
+        return len(self.chain.counts) * self.draws
 
     @cached_property
     def _kept(self) -> np.ndarray:
-        return draw_rows(self.weights, self.rows, self.draws, generator(self.seed, "chain"))
+        return self._draw(self.draws, generator(self.seed, "chain"))
+
+    def _draw(self, draws: int, rng: np.random.Generator) -> np.ndarray:
+        rows, shared = self.chain.structure.rows, self.chain.lean
+        probabilities = draw_rows(self.chain.weights, rows, draws, rng)
+        if shared is None:
+            return probabilities
+        return tilt(probabilities, rows, shared.lean, rng.normal(shared.mean, shared.sd, draws))

@@ -7,6 +7,7 @@ import numpy as np
 
 from bayessport.core.errors import InputError
 from bayessport.markov.counts import CountedChain
+from bayessport.markov.lean import Lean
 from bayessport.markov.rows import Rows
 from bayessport.markov.structure import Structure
 from bayessport.markov.terminals import States
@@ -22,7 +23,7 @@ def pack_chain(chain: CountedChain) -> "xr.Dataset":
 
     structure = chain.structure
     labels = np.frombuffer(json.dumps(chain.states.labels).encode(), dtype=np.uint8)
-    return xr.Dataset(
+    packed = xr.Dataset(
         {
             "labels": ("byte", labels),
             "state_row": ("position", structure.state_row),
@@ -34,6 +35,10 @@ def pack_chain(chain: CountedChain) -> "xr.Dataset":
             "reward": ("edge", structure.reward),
         }
     )
+    if chain.lean is not None:
+        packed["lean"] = "outcome", chain.lean.lean
+        packed["tilt"] = "moment", [chain.lean.mean, chain.lean.sd]
+    return packed
 
 
 def unpack_chain(packed: "xr.Dataset") -> CountedChain:
@@ -43,6 +48,7 @@ def unpack_chain(packed: "xr.Dataset") -> CountedChain:
         states = States(list(map(plain_label, json.loads(saved["labels"].tobytes()))))
         rows = Rows(saved["row_size"])
         structure = Structure(rows, saved["state_row"], saved["next_state"], saved["reward"])
+        lean = Lean(saved["lean"], *saved["tilt"]) if "lean" in saved else None
     except (ValueError, IndexError) as error:
         raise InputError(f"The saved chain is damaged: {error}") from error
-    return CountedChain(states, structure, saved["count"], saved["prior"], saved["win"])
+    return CountedChain(states, structure, saved["count"], saved["prior"], saved["win"], lean)

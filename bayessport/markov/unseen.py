@@ -14,6 +14,7 @@ import numpy as np
 
 from bayessport.core.notes import note
 from bayessport.markov.counts import CountedChain
+from bayessport.markov.lean import Lean
 from bayessport.markov.rows import Rows
 from bayessport.markov.solver import solve
 from bayessport.markov.structure import Structure
@@ -43,7 +44,7 @@ class _Outcomes:
 
 
 def add_unseen(chain: CountedChain, prior: float) -> CountedChain:
-    """Give the rows that need them a worse and a better outcome, with `prior` weight at most."""
+    """Give the rows that need them a worse and a better outcome, each of `prior` / 2 at most."""
     structure, rows = chain.structure, chain.structure.rows
     values = _mean_values(chain)
     outcomes = _outcomes(chain, values)
@@ -69,7 +70,7 @@ def add_unseen(chain: CountedChain, prior: float) -> CountedChain:
     if not added.any():
         return chain
 
-    shares = added / np.maximum(added.sum(axis=0), 1)
+    shares = added / 2
     if swing:
         # A far-off outcome gets less weight, so that a rare jackpot stays rare.
         gaps = [np.bincount(row, gap) for gap in abs(outcomes.worth[ends] - values[live])]
@@ -82,13 +83,30 @@ def add_unseen(chain: CountedChain, prior: float) -> CountedChain:
     return _extend(chain, outcomes, ends, prior * shares)
 
 
+def add_lean(chain: CountedChain) -> CountedChain:
+    """Tilt the rows together if some are thin enough to borrow, or they contradict the prior."""
+    structure, values = chain.structure, _mean_values(chain)
+    state, outcome = structure.edges
+    added = structure.reward + values[structure.next_state] - values[state]
+    # States whose moves all have one worth differ only by rounding.
+    added[abs(added) < 1e-9 * abs(values).max()] = 0
+    worth = np.bincount(outcome, added) / np.bincount(outcome)
+    lean = Lean.of(chain.counts, chain.prior, worth, structure.rows)
+    if lean is None or (chain.counts.all() and not lean.contradicts_prior):
+        return chain
+    if lean.contradicts_prior:
+        note(
+            f"A flat prior would pull these values {'up' if lean.mean < 0 else 'down'}, so all "
+            "rows share a tilt that undoes it. To keep plain Dirichlet rows, set unseen to false."
+        )
+    return replace(chain, lean=lean)
+
+
 def note_certain_states(chain: CountedChain, values: np.ndarray) -> None:
     """Say which thin states are still certain, because nothing else is known to be possible."""
     structure = chain.structure
     thin = np.append(structure.rows.sum(chain.counts) < THIN, False)[structure.state_row]
-    single = np.append(structure.rows.sizes == 1, False)[structure.state_row]
-    suspects = np.flatnonzero(thin & single)
-    if len(certain := suspects[np.ptp(values[suspects], axis=1) == 0]):
+    if len(certain := np.flatnonzero(thin & (np.ptp(values, axis=1) == 0))):
         note(
             f"Seen only a few times, yet certain: {chain.states.name(certain)}. If anything else "
             "can happen there, add a row for it with count 0."

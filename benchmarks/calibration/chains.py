@@ -87,6 +87,30 @@ def inning() -> Game:
     return Game(table, ["end"], ["0 out, 0 on", "1 out, 2 on", "2 out, 1 on"])
 
 
+def drive() -> Game:
+    """Ten zones of a field: lose the ball, stay, gain one zone or gain four, with 7 for the end."""
+    moves = []
+    for zone in range(10):
+        moves += [(f"zone {zone}", "end", 0), (f"zone {zone}", f"zone {zone}", 0)]
+        for reached in (zone + 1, zone + 4):
+            onward = (f"zone {reached}", 0) if reached < 10 else ("end", 7)
+            moves.append((f"zone {zone}", *onward))
+    table = pd.DataFrame(moves, columns=["state", "next_state", "reward"])
+    return Game(table, ["end"], ["zone 0", "zone 4", "zone 7"])
+
+
+def tug() -> Game:
+    """Nine marks of a tug of war, won at 5. A pull loses two, loses one or gains one."""
+
+    def name(mark: int) -> str:
+        return "won" if mark >= 5 else "lost" if mark <= -5 else f"at {mark}"
+
+    marks = sorted(range(-4, 5), key=abs)
+    moves = [(name(mark), name(mark + pull)) for mark in marks for pull in (-2, -1, 1)]
+    table = pd.DataFrame(moves, columns=["state", "next_state"])
+    return Game(table, ["won", "lost"], ["at 0", "at 3", "at -2"], win="won")
+
+
 def trial(
     game: Game,
     games: int,
@@ -146,11 +170,16 @@ def tables(data_sets: int = DATA_SETS) -> Iterator[tuple[str, pd.DataFrame]]:
     wrong = {"tennis, one shared row, 5 games": partial(serve, 5, shared=True, wrong=True)}
     yield "A wrong sampler, which must fail: each state draws its own", _table(wrong, data_sets)
 
+    # The defaults were chosen on tennis and runs. The other two games had no part in that.
     worlds = {
         "tennis, 5 games": partial(serve, 5, truth=(6, 4)),
         "tennis, 50 games": partial(serve, 50, truth=(6, 4)),
         "runs, 5 innings": partial(bat, 5, truth=(13, 5, 2)),
         "runs, 50 innings": partial(bat, 50, truth=(13, 5, 2)),
+        "drive, 5 games": partial(trial, drive(), 5, truth=(4, 12, 12, 2)),
+        "drive, 50 games": partial(trial, drive(), 50, truth=(4, 12, 12, 2)),
+        "tug of war, 5 games": partial(trial, tug(), 5, truth=(2, 6, 12)),
+        "tug of war, 50 games": partial(trial, tug(), 50, truth=(2, 6, 12)),
     }
     coverage = {
         name: _table(

@@ -21,10 +21,10 @@ def added(chain):
 
 
 @pytest.mark.parametrize("others", [WELL_SEEN, [("U", "A", 1)], []])
-def test_two_wins_in_two_are_beta_3_1(others):
+def test_two_wins_in_two_are_beta_3_and_a_half(others):
     chain = fit(("T", "H", 2), *others, terminal=["H", "A"], win="H", draws=5000)
     draws = chain.value_draws().sel(state="T")[0]
-    assert stats.kstest(draws, stats.beta(3, 1).cdf).pvalue > 0.001
+    assert stats.kstest(draws, stats.beta(3, 0.5).cdf).pvalue > 0.001
 
 
 def test_a_row_that_spans_its_neighbours_outcomes_is_left_alone():
@@ -50,7 +50,7 @@ def test_a_shared_row_with_one_outcome_is_not_certain():
         {"state": ["T", "U"], "next_state": ["H", "T"], "group": "g", "outcome": "won"}
     )
     values = bs.fit_chain(moves, terminal=["H", "A"], win="H", seed=1).values()
-    assert values.loc["T", "mean"] == pytest.approx(0.75, abs=0.03)
+    assert values.loc["T", "mean"] == pytest.approx(3 / 3.5, abs=0.03)
 
 
 def test_a_rare_jackpot_stays_rare():
@@ -59,6 +59,11 @@ def test_a_rare_jackpot_stays_rare():
     )
     moves = chain.transitions("T")
     assert 0 < moves["prior"] @ moves["reward"] / moves[["count", "prior"]].sum().sum() < 1
+
+
+def test_states_that_never_showed_a_reward_are_named_as_certain(capsys):
+    fit(("S", "S", 3, 0), ("S", "end", 2, 0))
+    assert "yet certain: 'S'" in capsys.readouterr().err
 
 
 def test_a_fixed_sequence_keeps_its_length():
