@@ -14,6 +14,11 @@ from bayessport.markov.structure import Structure
 
 # Loose enough for single precision.
 _SUM_SLACK = 1e-6
+# LAPACK is the quicker route if this share of the moves is possible, and there are many states.
+_DENSE_SHARE = 0.2
+_FEWEST_DENSE_STATES = 64
+# More moves than this may be rounding's version of a chain that never ends.
+_MOST_MOVES = 1e9
 
 
 def value_iteration(p: ArrayLike, r: ArrayLike, *, tolerance: float = TOLERANCE) -> np.ndarray:
@@ -43,8 +48,8 @@ def value_iteration(p: ArrayLike, r: ArrayLike, *, tolerance: float = TOLERANCE)
     Notes
     -----
     The result is the limit of repeating ``v(s) = sum over s' of p(s, s') * (r(s, s') + v(s'))``
-    from v = 0. It is found by exact elimination where that is cheap, and otherwise by sweeps that
-    stop on a bound of the error, never on a small step.
+    from v = 0. It is found by elimination where that is cheap, and otherwise by sweeps that stop
+    on a bound of the error, never on a small step.
 
     Examples
     --------
@@ -70,6 +75,54 @@ def value_iteration(p: ArrayLike, r: ArrayLike, *, tolerance: float = TOLERANCE)
             where = _where(draw, leading)
             raise InputError(f"State {state}{where}: {problem.format(shown[draw, state])}.")
 
+    values = None
+    crowded = np.count_nonzero(possible) > _DENSE_SHARE * states**2
+    if crowded and (states >= _FEWEST_DENSE_STATES or draws < LANES):
+        values = _by_lapack(matrices, leaving, income, tolerance)
+    if values is None:
+        values = _by_components(matrices, leaving, income, possible, tolerance, leading)
+    return values.reshape(*leading, states)
+
+
+def _by_lapack(
+    matrices: np.ndarray, leaving: np.ndarray, income: np.ndarray, tolerance: float
+) -> np.ndarray | None:
+    """Solve (I - p) v = income, or return None if the chain is too slow for that to be accurate.
+
+    With each row scaled by its chance of leaving, the condition number is at most twice the
+    greatest expected number of moves, which the same factorisation gives.
+    """
+    draws, states = leaving.shape
+    every, solved = np.arange(states), np.empty((draws, states, 2))
+    scale = 1 / np.where(leaving > 0, leaving, 1)[..., None]
+    known = np.stack([income, leaving], axis=-1) * scale
+
+    def one_block(block: slice) -> None:
+        system = matrices[block] * -scale[block]
+        system[:, every, every] = 1
+        solved[block] = np.linalg.solve(system, known[block])
+
+    try:
+        in_threads(one_block, blocks(draws, states**2), matrices.size, "Solving the chain")
+    except np.linalg.LinAlgError:
+        return None
+    values, moves = np.where(leaving > 0, solved[..., 0], 0), abs(solved[..., 1]).max(axis=1)
+    error = 4 * np.finfo(float).eps * moves * abs(values).max(axis=1)
+    smallest = abs(values).min(axis=1, initial=np.inf, where=leaving > 0)
+    accurate = (error <= tolerance * np.maximum(smallest, 1)) & (moves < _MOST_MOVES)
+    return values if accurate.all() and np.isfinite(values).all() else None
+
+
+def _by_components(
+    matrices: np.ndarray,
+    leaving: np.ndarray,
+    income: np.ndarray,
+    possible: np.ndarray,
+    tolerance: float,
+    leading: tuple[int, ...],
+) -> np.ndarray:
+    """Hand the possible moves to the solver that serves every other chain."""
+    draws, states = leaving.shape
     structure, cells = _structure(possible, leaving == 0)
     _refuse_trapped(structure, "")
     require_memory("Solving this chain", len(cells) * LANES, "Leave out the impossible moves.")
@@ -94,7 +147,7 @@ def value_iteration(p: ArrayLike, r: ArrayLike, *, tolerance: float = TOLERANCE)
         own = (matrices[draw] > 0) & ~np.eye(states, dtype=bool)
         _refuse_trapped(_structure(own, leaving[[draw]] == 0)[0], _where(draw, leading))
         raise InputError(f"The values{_where(draw, leading)} are too large to hold in a float.")
-    return values.reshape(*leading, states)
+    return values
 
 
 def _stack(p: ArrayLike, r: ArrayLike) -> tuple[np.ndarray, np.ndarray, tuple[int, ...]]:

@@ -8,6 +8,8 @@ from bayessport.markov.graph import find_fill
 from bayessport.markov.rows import Rows
 
 if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
     from bayessport.markov.structure import Structure
 
 # Multiplications per draw that elimination may spend on a component: about what sweeps cost.
@@ -17,6 +19,8 @@ _FREE_WORK = 100_000
 _MOST_WORK = 2_000_000_000
 # An entry takes 128 bytes in each thread, and about half of them are stored.
 _MOST_ENTRIES = 16_000_000
+# Exact minimum degree takes half a minute on a tangle this wide, and the approximate kind seconds.
+_WIDE_FRONT = 3_000
 
 
 class Plan(NamedTuple):
@@ -58,7 +62,7 @@ def thorough_plan(structure: "Structure") -> Plan:
         dominant,
         drop_tol=1,
         fill_factor=1,
-        permc_spec="MMD_AT_PLUS_A",
+        permc_spec="COLAMD" if _widest_front(links) > _WIDE_FRONT else "MMD_AT_PLUS_A",
         diag_pivot_thresh=0,
         options={"SymmetricMode": True},
     )
@@ -66,6 +70,14 @@ def thorough_plan(structure: "Structure") -> Plan:
     within[states] = factors.perm_c
     thorough = _plan(structure, within, _MOST_WORK)
     return quick if thorough.swept.sum() == quick.swept.sum() else thorough
+
+
+def _widest_front(links: "csr_array") -> int:
+    """Count the most states that are equally many moves from the first."""
+    from scipy.sparse.csgraph import dijkstra
+
+    moves = dijkstra(links, directed=False, indices=0, unweighted=True)
+    return int(np.bincount(moves[np.isfinite(moves)].astype(int)).max())
 
 
 def _plan(structure: "Structure", within: np.ndarray, free_work: int) -> Plan:

@@ -47,6 +47,19 @@ def test_a_small_step_is_not_taken_for_a_small_error():
     assert value_iteration(p, [0, 1, 0])[0] == pytest.approx(0.75, abs=1e-14)
 
 
+@pytest.mark.parametrize("leak", [1e-2, 1e-6, 1e-15])
+def test_a_dense_chain_is_accurate_however_slowly_it_ends(leak):
+    p = np.eye(102)
+    p[:100, :100] = (1 - 4 * leak) * np.random.default_rng(0).dirichlet(np.ones(100), 100)
+    p[:100, 100:] = 3 * leak, leak
+    np.testing.assert_allclose(value_iteration(p, np.arange(102) == 100)[:100], 0.75, atol=1e-10)
+
+
+def test_a_dense_chain_with_no_end_is_refused():
+    with pytest.raises(InputError, match="never reach a terminal state"):
+        value_iteration(np.random.default_rng(0).dirichlet(np.ones(100), 100), 0)
+
+
 def test_a_state_may_be_terminal_in_some_draws_only():
     p = np.array([[[0, 1], [0, 1]], [[1, 0], [0.5, 0.5]], np.eye(2)])
     np.testing.assert_allclose(value_iteration(p, 1), [[1, 0], [0, 2], [0, 0]])

@@ -96,7 +96,9 @@ def test_gamblers_ruin_across_100_000_states():
     )
 
 
-def test_a_chain_that_mixes_slowly_is_reordered_and_eliminated():
+@pytest.mark.parametrize("wide_front", [plan._WIDE_FRONT, 0])
+def test_a_chain_that_mixes_slowly_is_reordered_and_eliminated(monkeypatch, wide_front):
+    monkeypatch.setattr(plan, "_WIDE_FRONT", wide_front)
     structure, p = grid_walk(60), np.full((4, 1), 0.25)
     np.testing.assert_allclose(solve(structure, p)[:, 0], direct(structure, p[:, 0]), rtol=1e-9)
     assert structure.plan.swept.any()
