@@ -1,5 +1,6 @@
 """What each play in a file did to win probability and run expectancy."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -19,6 +20,8 @@ from bayessport.readers.attach import attach_columns
 from bayessport.readers.baseball import iter_plays
 from bayessport.readers.table import Sources
 
+# Files are gathered until they hold this many plays, so that small ones share a solve.
+_BATCH_PLAYS = 100_000
 # Who is credited with a play, and the sign of the batting side's gain for them.
 _CREDITS = {
     "batter": {"batter": 1},
@@ -28,36 +31,57 @@ _CREDITS = {
     "team": {"batting_team": 1, "fielding_team": -1},
 }
 
+# Those credited, their numbers of plays, and draws of their ``wpa`` and ``re24``.
+type Credit = tuple[pd.Index, np.ndarray, dict[str, np.ndarray]]
+
 
 @dataclass(frozen=True, eq=False)
 class PlayLog:
-    """The plays of all the files. See `readers.baseball_plays.Plays` and `games.with_rules`."""
+    """The plays of some files. See `readers.baseball_plays.Plays` and `games.with_rules`."""
 
     rows: pd.DataFrame
     games: pd.DataFrame
     events: pd.DataFrame
 
     @classmethod
-    def read(cls, sources: Sources, whole_rows: bool, **rules: Any) -> Self:
-        """Read the files, keeping the user's rows only if `whole_rows`."""
-        rows: list[pd.DataFrame] = []
-        games: list[pd.DataFrame] = []
-        events: list[pd.DataFrame] = []
+    def batches(
+        cls, sources: Sources, whole_rows: bool, pregame: Any, **rules: Any
+    ) -> Iterator[Self]:
+        """Read about a season's files at a time, keeping the user's rows only if `whole_rows`.
+
+        A `pregame` that goes by the games' order needs them all at once.
+        """
+        in_order = isinstance(pregame, list | tuple | np.ndarray)
+        files: list[Self] = []
+        finished: set[object] = set()
         for plays in iter_plays(sources, whole_rows=whole_rows):
-            its_games, its_events = with_rules(plays, **rules)
-            _note_gaps(plays.table.name, its_games, its_events)
-            its_events["game"] += sum(map(len, games))
-            its_events["row"] += sum(map(len, events))
-            games.append(its_games)
-            events.append(its_events)
-            table = plays.table
-            frame = table.typed() if whole_rows else pd.DataFrame()
-            rows.append(frame if table.from_frame else frame.reset_index(drop=True))
-        log = cls(*(pd.concat(each, ignore_index=len(rows) > 1) for each in (rows, games, events)))
-        ids = log.games.loc[log.games["finished"], "game_id"]
-        if ids.duplicated().any():
-            raise InputError(f"Some games are in two files: {name_some(ids[ids.duplicated()])}.")
-        return log
+            games, events = with_rules(plays, **rules)
+            _note_gaps(plays.table.name, games, events)
+            ids = games.loc[games["finished"], "game_id"].tolist()
+            if again := sorted(finished.intersection(ids), key=str):
+                raise InputError(f"Some games are in two files: {name_some(again)}.")
+            finished.update(ids)
+            rows = plays.table.typed() if whole_rows else pd.DataFrame()
+            files.append(
+                cls(rows if plays.table.from_frame else rows.reset_index(drop=True), games, events)
+            )
+            if not in_order and sum(len(file.events) for file in files) >= _BATCH_PLAYS:
+                yield cls._joined(files)
+                files = []
+        if files:
+            yield cls._joined(files)
+
+    @classmethod
+    def _joined(cls, files: list[Self]) -> Self:
+        if len(files) == 1:
+            return files[0]
+        games = events = 0
+        for file in files:
+            file.events["game"] += games
+            file.events["row"] += events
+            games, events = games + len(file.games), events + len(file.events)
+        parts = zip(*((file.rows, file.games, file.events) for file in files), strict=True)
+        return cls(*(pd.concat(each, ignore_index=True) for each in parts))
 
     def __getitem__(self, column: str) -> np.ndarray:
         return self.events[column].to_numpy()
@@ -168,7 +192,21 @@ def _descriptions(log: PlayLog) -> Any:
         for double in (False, True)
         for scored in ("", ", 1 run", ", 2 runs", ", 3 runs", ", 4 runs")
     ]
-    return _texts(texts, (event.codes.to_numpy(int) * 2 + double_play) * 5 + log["runs"].clip(0, 4))
+    made = _texts(texts, (event.codes.to_numpy(int) * 2 + double_play) * 5 + log["runs"].clip(0, 4))
+    return log.events["text"].fillna(pd.Series(made)).array if "text" in log.events else made
+
+
+def stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Join the tables end to end, emptying them a column at a time so that none is held twice."""
+    if len(tables) == 1:
+        return tables[0]
+    if any(not table.columns.equals(tables[0].columns) for table in tables):
+        return pd.concat(tables, ignore_index=True)
+    columns = {
+        name: pd.concat([table.pop(name) for table in tables], ignore_index=True)
+        for name in tables[0].columns
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def require_credit(by: str) -> None:
@@ -177,10 +215,8 @@ def require_credit(by: str) -> None:
         raise unknown_name("choice of by", by, _CREDITS)
 
 
-def credit(
-    log: PlayLog, by: str, wins: Steps, runs: Steps
-) -> tuple[pd.Index, np.ndarray, dict[str, np.ndarray]]:
-    """Return those credited, their numbers of plays, and draws of their ``wpa`` and ``re24``."""
+def credit(log: PlayLog, by: str, wins: Steps, runs: Steps) -> Credit:
+    """Credit the plays to their batters, pitchers or teams."""
     roles, plays = _CREDITS[by], len(log.events)
     keys = pd.concat([pd.Series(_credited(log, role)).where(log.valued()) for role in roles])
     if keys.isna().all():
@@ -190,3 +226,16 @@ def credit(
     index, counts, wpa = total_draws(keys.rename(by), lambda at: wins.added(at % plays), for_home)
     _, _, re24 = total_draws(keys, lambda at: runs.added(at % plays), for_batting)
     return index, counts, {"wpa": wpa, "re24": re24}
+
+
+def add_credit(first: Credit, second: Credit) -> Credit:
+    """Add up the credit for two sets of plays."""
+    index = first[0].union(second[0])
+    plays = np.zeros(len(index), dtype=int)
+    totals = {name: np.zeros((len(index), each.shape[1])) for name, each in first[2].items()}
+    for keys, counts, draws in (first, second):
+        rows = index.get_indexer(keys)
+        plays[rows] += counts
+        for name, total in totals.items():
+            total[rows] += draws[name]
+    return index, plays, totals

@@ -12,16 +12,8 @@ from bayessport.core.errors import require_choice, require_count
 from bayessport.readers.baseball_plays import UNKNOWN, Plays
 
 _SEVEN_INNING_DOUBLEHEADERS = ("2020-08-01", "2021-10-03")
-_POSTSEASON_STARTS = {
-    2020: "09-29",
-    2021: "10-05",
-    2022: "10-07",
-    2023: "10-03",
-    2024: "10-01",
-    2025: "09-30",
-    2026: "09-29",
-}
-_USUAL_POSTSEASON_START = "10-01"
+# The postseason opens on the first Tuesday from 28 September, but for two late seasons.
+_LATE_POSTSEASONS = {2021: "2021-10-05", 2022: "2022-10-07"}
 _OFFICIAL_INNING = 5
 
 
@@ -119,14 +111,25 @@ def _scheduled_innings(
     return np.where(np.where(whole & (last["inning"] > 7), runner_from == 8, by_calendar), 7, 9)
 
 
-def _in_postseason(games: pd.DataFrame) -> pd.Series:
-    if "postseason" in games:
-        return games["postseason"]
-    starts = {
-        season: pd.Timestamp(f"{season}-{_POSTSEASON_STARTS.get(season, _USUAL_POSTSEASON_START)}")
-        for season in games["season"].unique()
-    }
-    return games["date"] >= games["season"].map(starts)
+def _in_postseason(games: pd.DataFrame) -> pd.Series | np.ndarray:
+    return games["postseason"] if "postseason" in games else after_regular_season(games["date"])
+
+
+def after_regular_season(dates: pd.Series | np.ndarray) -> np.ndarray:
+    """Mark the dates that fall in the major leagues' postseason, by the calendar since 2020.
+
+    Examples
+    --------
+    >>> after_regular_season(pd.to_datetime(["2025-09-28", "2025-09-30"]))
+    array([False,  True])
+    """
+    days = np.asarray(dates, dtype="datetime64[D]")
+    years = days.astype("datetime64[Y]")
+    earliest = years + np.timedelta64(8, "M") + np.timedelta64(27, "D")
+    starts = np.busday_offset(earliest, 0, roll="forward", weekmask="Tue")
+    for year, start in _LATE_POSTSEASONS.items():
+        starts[years == np.datetime64(str(year))] = np.datetime64(start)
+    return days >= starts
 
 
 def has_result(events: pd.DataFrame) -> np.ndarray:

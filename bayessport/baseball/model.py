@@ -1,7 +1,7 @@
 """The fitted baseball model, and the questions that it answers."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 import numpy as np
@@ -15,7 +15,7 @@ from bayessport.baseball.posterior import Posterior
 from bayessport.baseball.situations import Situation, Situations, read_situations
 from bayessport.baseball.solving import GameSolver
 from bayessport.core.display import Described
-from bayessport.core.errors import InputError
+from bayessport.core.errors import InputError, unknown_name
 from bayessport.core.limits import require_memory
 from bayessport.core.storage import Saveable, pack_table, unpack_table
 from bayessport.core.summary import CiKind, Interval, blocks, label_draws
@@ -116,14 +116,16 @@ class BaseballModel(Described, Saveable):
         season : int, optional
             From 2020, extra innings start with a runner on second. By default, the year of
             `date`, or else the last season fitted.
-        postseason : bool
-            The postseason has no automatic runner.
+        postseason : bool, optional
+            The postseason has no automatic runner. By default `date` tells, or else it is not.
         innings : int
             The game's scheduled length, 9 by default.
         home_bats_first : bool
             As in a game moved from the other team's park.
+        neutral : bool
+            Neither side has home advantage.
         ratings : rating fit, optional
-            Team strength, with `home` and `away`, and optionally `date` and `neutral`.
+            Team strength, with `home` and `away`, and optionally `date`.
         pregame : float, array or DataFrame, optional
             Team strength as the home team's pre-game chance: one, one for each state, or a
             backtest's predictions. It includes home advantage.
@@ -251,12 +253,17 @@ class BaseballModel(Described, Saveable):
             of yours with one of these names gets the suffix ``_source``.
         """
         interval = Interval(ci_prob, ci_kind)
-        log = annotation.PlayLog.read(plays, True, postseason=postseason, innings=innings)
-        positions = log.positions()
-        wins = annotation.win_steps(positions, self._solver, ratings, pregame)
-        leverage = self._solver.leverage(positions)[: len(log.events)]
-        runs = annotation.run_steps(log, self._expectancy)
-        return annotation.annotated(log, wins, runs, leverage, interval)
+
+        def annotated(log: annotation.PlayLog) -> pd.DataFrame:
+            positions = log.positions()
+            wins = annotation.win_steps(positions, self._solver, ratings, pregame)
+            leverage = self._solver.leverage(positions)[: len(log.events)]
+            runs = annotation.run_steps(log, self._expectancy)
+            return annotation.annotated(log, wins, runs, leverage, interval)
+
+        rules = {"postseason": postseason, "innings": innings}
+        logs = annotation.PlayLog.batches(plays, True, pregame, **rules)
+        return annotation.stacked(list(map(annotated, logs)))
 
     def totals(
         self,
@@ -320,11 +327,17 @@ class BaseballModel(Described, Saveable):
 
     def _credit(
         self, plays: Sources, by: str, ratings: Any = None, pregame: Any = None, **rules: Any
-    ) -> tuple[pd.Index, np.ndarray, dict[str, np.ndarray]]:
+    ) -> annotation.Credit:
         annotation.require_credit(by)
-        log = annotation.PlayLog.read(plays, False, **rules)
-        wins = annotation.win_steps(log.positions(), self._solver, ratings, pregame)
-        return annotation.credit(log, by, wins, annotation.run_steps(log, self._expectancy))
+        for name in rules.keys() - {"postseason", "innings"}:
+            raise unknown_name("option", name, ["ratings", "pregame", "postseason", "innings"])
+
+        def credit(log: annotation.PlayLog) -> annotation.Credit:
+            wins = annotation.win_steps(log.positions(), self._solver, ratings, pregame)
+            return annotation.credit(log, by, wins, annotation.run_steps(log, self._expectancy))
+
+        logs = annotation.PlayLog.batches(plays, False, pregame, **rules)
+        return reduce(annotation.add_credit, map(credit, logs))
 
     def _describe(self) -> tuple[str, list[str], pd.DataFrame]:
         first, last = self.seasons[0], self.seasons[-1]

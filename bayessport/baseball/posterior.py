@@ -80,7 +80,8 @@ class Posterior:
         theta = self.level[block] + self.tilts[:, block] + edge[:, None]
         worths, which = self._distinct_worths
         weights = np.exp(theta[:, None] * worths[:, None]).take(which, axis=1)
-        weights *= self.rows[:, block]
+        # A contiguous copy lets NumPy multiply whole contexts at a time.
+        weights *= np.ascontiguousarray(self.rows[:, block])
         return weights.reshape(-1, weights.shape[-1])
 
     @cached_property

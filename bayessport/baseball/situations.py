@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 import numpy as np
 import pandas as pd
 
+from bayessport.baseball.games import after_regular_season
 from bayessport.baseball.outcomes import BASES, base_out
 from bayessport.baseball.rules import FIRST_AUTOMATIC_RUNNER_SEASON, MOST_INNINGS
 from bayessport.baseball.solving import Positions
@@ -35,7 +36,7 @@ class Situation(TypedDict, total=False):
 
 
 _FIRST_PITCH = {"inning": 1, "half": "top", "outs": 0, "home_score": 0, "away_score": 0}
-_USUAL_RULES = {"postseason": False, "innings": 9, "home_bats_first": False}
+_USUAL_RULES = {"innings": 9, "home_bats_first": False}
 _HALVES = {"top": 0, "t": 0, "bottom": 1, "bot": 1, "b": 1}
 _BASES = {label: code for code, label in enumerate(BASES)} | {"empty": 0, "loaded": 7}
 
@@ -109,7 +110,12 @@ def _games(table: Table, usual_season: int) -> pd.DataFrame:
         season = bounded(table, "season", 1800, 9999)
     elif table.find("date"):
         season = pd.DatetimeIndex(table.dates("date", required=True)).year.to_numpy()
-    runner = (season >= FIRST_AUTOMATIC_RUNNER_SEASON) & ~table.flags("postseason")
+    postseason = np.zeros(len(table), dtype=bool)
+    if table.find("postseason"):
+        postseason = table.flags("postseason")
+    elif table.find("date"):
+        postseason = after_regular_season(table.dates("date"))
+    runner = (season >= FIRST_AUTOMATIC_RUNNER_SEASON) & ~postseason
     games = {
         "innings": bounded(table, "innings", 1, MOST_INNINGS),
         "automatic_runner": runner,

@@ -16,7 +16,7 @@ from bayessport.strength.pregame import pregame_draws
 
 # These open a game at about 0.25 to 0.8. The link adds more for a greater mismatch.
 _HOME_EDGES = (-0.21, -0.07, 0.07, 0.21)
-# Up to here every state is kept once solved: 80 kB a draw for each set of rules.
+# Up to here every state can be kept once solved, at 80 kB a draw.
 _MOST_DRAWS_KEPT = 2_000
 _RULES = ["innings", "automatic_runner", "home_bats_first"]
 _RULE_SIZES = (MOST_INNINGS + 1, 2, 2)
@@ -55,11 +55,11 @@ def _by_rules(games: pd.DataFrame) -> list[tuple[Rules, np.ndarray]]:
 
 @dataclass(frozen=True, eq=False)
 class GameSolver:
-    """Solves one posterior under any rules, and remembers the answers."""
+    """Solves one posterior under any rules, and remembers the last rules' answers."""
 
     posterior: Posterior
     seed: int
-    _solved: dict[Rules, np.ndarray] = field(default_factory=dict)
+    _last: dict[Rules, np.ndarray | None] = field(default_factory=dict)
 
     def solve(
         self,
@@ -89,6 +89,12 @@ class GameSolver:
         chances = pregame_draws(
             games, draws=draws, seed=self.seed, ratings=ratings, pregame=pregame, teams=TEAMS
         )
+        neutral = games["neutral"].to_numpy(bool) if "neutral" in games else np.False_
+        if chances is None and neutral.any():
+            # Average teams with no home park open level.
+            chances = np.full((len(games), draws), 0.5)
+            for rules, played in _by_rules(games):
+                chances[played & ~neutral] = self._recall(rules, np.array([rules.opening]))
         # The states in use under each set of rules are stacked in one table.
         kept: list[tuple[Rules, np.ndarray]] = []
         row, opening, size = np.empty_like(positions.state), np.empty(len(games), dtype=int), 0
@@ -99,7 +105,8 @@ class GameSolver:
             kept.append((rules, states))
             size += len(states)
         if chances is None:
-            table = np.concatenate([self._recall(*each) for each in kept])
+            tables = [self._recall(*each) for each in kept]
+            table = tables[0] if len(tables) == 1 else np.concatenate(tables)
             return table.__getitem__, row
 
         def tilted(edge: float) -> np.ndarray:
@@ -109,11 +116,14 @@ class GameSolver:
         return (lambda keys: link.values(*np.divmod(keys, size))), positions.game * size + row
 
     def _recall(self, rules: Rules, states: np.ndarray) -> np.ndarray:
-        if self.posterior.draws > _MOST_DRAWS_KEPT:
+        """Solve, and keep every state if the last question had the same rules."""
+        if self.posterior.draws > _MOST_DRAWS_KEPT or rules not in self._last:
+            self._last.clear()
+            self._last[rules] = None
             return self.solve(rules, states)
-        if rules not in self._solved:
-            self._solved[rules] = self.solve(rules)
-        return self._solved[rules][states]
+        if (solved := self._last.get(rules)) is None:
+            solved = self._last[rules] = self.solve(rules)
+        return solved[states]
 
     def leverage(self, positions: Positions) -> np.ndarray:
         """Return the expected swing in win probability on the next play, over an average play's.

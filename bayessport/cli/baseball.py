@@ -90,6 +90,8 @@ def wp(
     away_score: Score = None,
     season: sports.Season = None,
     postseason: sports.Postseason = None,
+    date: Annotated[str | None, Option(help="The day, for its rules and its ratings.")] = None,
+    neutral: Annotated[bool | None, Option("--neutral", help="No home advantage.")] = None,
     innings: Innings = None,
     home_bats_first: HomeBatsFirst = None,
     compare: Annotated[
@@ -110,8 +112,8 @@ def wp(
     if states and compare:
         raise InputError("--compare takes one state, given by options.")
     state = dict(zip(_STATE, [inning, half, outs, bases, home_score, away_score], strict=True))
-    rules = {"season": season, "postseason": postseason, "innings": innings}
-    sides = {"home": home, "away": away, "home_bats_first": home_bats_first}
+    rules = {"season": season, "postseason": postseason, "innings": innings, "date": date}
+    sides = {"neutral": neutral, "home": home, "away": away, "home_bats_first": home_bats_first}
     options = state | rules | sides | sports.strength_options(ratings, pregame)
     mlb = _open(model, seed)
     if compare is None:

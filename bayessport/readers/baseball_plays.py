@@ -32,6 +32,7 @@ class Plays:
         Before the play: ``inning, home_bats, outs, bases, home_score, away_score``. Its result:
         ``runs, bases_after``, and ``outs_after``, which is `UNKNOWN` if the file does not show it.
         Then ``event, batter, pitcher``; a steal or a wild pitch has no batter.
+        Some layouts add ``text``, the scorer's sentence about the play.
     last_game : int
         The game that stops on the file's last row, and so may be cut off; or `UNKNOWN`.
     """

@@ -31,6 +31,7 @@ _SHARED = (*_GAME, "inning", "inning_topbot")
 COLUMNS = (
     *(*_SHARED, *_RUNNERS, "outs_when_up", "at_bat_number", "pitch_number", "events", "des"),
     *("home_score", "away_score", "post_home_score", "post_away_score", "batter", "pitcher"),
+    "play_number",
 )
 
 _POSTSEASON = ("F", "D", "L", "W")
@@ -60,7 +61,7 @@ def read_statcast(table: Table) -> Plays:
     events = events[changed | (events["runs"] > 0)].reset_index(drop=True)
     note(f"{table.name}: {len(table):,} pitches make {len(events):,} plays.")
     rows = _rows_of_plays(table, events)
-    events = _described(events).assign(row=np.arange(len(events)))
+    events = _described(events, rows).assign(row=np.arange(len(events)))
     last = pitches[pitches["game"] == game[-1]].iloc[-1]
     return Plays(rows, games, events, game[-1] if last["row"] == len(table) - 1 else UNKNOWN)
 
@@ -211,7 +212,7 @@ def _with_results(pitches: pd.DataFrame, whole: bool) -> pd.DataFrame:
     )
 
 
-def _described(events: pd.DataFrame) -> pd.DataFrame:
+def _described(events: pd.DataFrame, rows: Table) -> pd.DataFrame:
     """Name the events readably, and take the runners' plays away from the batter."""
     event = events["event"]
     words = event.str.replace("intent_", "intentional_").str.replace("_", " ").str.capitalize()
@@ -220,6 +221,10 @@ def _described(events: pd.DataFrame) -> pd.DataFrame:
         ["Play", "Runner out"],
         "Runner's advance",
     )
+    if rows.find("des"):
+        # Every pitch may carry the sentence about its at-bat's last one.
+        text = rows.text("des").set_axis(events.index)
+        events = events.assign(text=text.mask((event == "") | (text.str.len() < len("Walk."))))
     return events.assign(
         event=pd.Categorical(words.mask(event == "", unnamed)),
         batter=events["batter"].mask(_is_running(event)),

@@ -32,7 +32,9 @@ def rows() -> Iterator[Row]:
     yield Row("the same, first in a process", first, name, peer, "builds the chain, loads numba")
     many = time_call(on_new_model, "win_probability", (), NINTH, 10 * DRAWS)
     yield Row("the same, 10,000 draws", many, name, replace(peer, seconds=10 * peer.seconds))
-    yield from _annotating(solving)
+    every = time_call(solve_every_state, warm_up=1, repeats=3)
+    yield Row("the same, keeping all states' 1,000 draws", every, name, peer)
+    yield from _annotating(every)
     yield from _fitting()
     yield from _other_calls()
     yield from _commands()
@@ -51,6 +53,7 @@ def _annotating(solving: Timing) -> Iterator[Row]:
         ("annotate a Statcast day", "annotate", (DAY,)),
         ("annotate nine seasons", "annotate", (SEASONS,)),
         ("a season's totals by batter", "totals", (SEASON, "batter")),
+        ("nine seasons' totals by batter", "totals", (SEASONS, "batter")),
     ]:
         yield Row(job, time_call(on_new_model, method, arguments, {}, warm_up=DAY in arguments))
 
@@ -95,6 +98,14 @@ def on_new_model(
     """Call a method on a copy of the model that has solved nothing yet."""
     model = bs.baseball.pretrained(draws=draws, seed=1)
     return lambda: getattr(replace(model), method)(*arguments, **options)
+
+
+def solve_every_state() -> Job:
+    from bayessport.baseball.rules import Rules
+    from bayessport.baseball.solving import GameSolver
+
+    solver = GameSolver(bs.baseball.pretrained(seed=1).posterior, seed=1)
+    return lambda: solver.solve(Rules(automatic_runner=True))
 
 
 def annotate_season(rated: bool) -> Job:

@@ -134,3 +134,28 @@ def test_real_games_end_in_their_results_under_their_own_rules(mlb, real_data, y
     usual = rules["opening"].transform("median")
     # Only a game rained out after exactly seven innings looks like a seven-inning one.
     assert opening[opening != usual.loc[opening.index]].index.isin(["SLN202110030"]).all()
+
+
+def test_files_worked_in_batches_give_the_same_tables(mlb, season, monkeypatch):
+    files = [season(3, 2019), season(2, 2022, runner=True).replace("bat10", "rookie")]
+    together = mlb.annotate(files), mlb.totals(files, "batter")
+    monkeypatch.setattr("bayessport.baseball.annotation._BATCH_PLAYS", 1)
+    pd.testing.assert_frame_equal(mlb.annotate(files), together[0])
+    pd.testing.assert_frame_equal(mlb.totals(files, "batter"), together[1], atol=1e-5)
+    chances = [0.3, 0.4, 0.5, 0.6, 0.7]
+    openings = mlb.annotate(files, pregame=chances).query("play_number == 1")["home_wp"]
+    assert np.allclose(openings, chances)
+    with pytest.raises(bs.InputError, match="in two files"):
+        mlb.totals([*files, files[0]])
+
+
+def test_totals_name_an_unknown_option(mlb, plays):
+    with pytest.raises(bs.InputError, match="postseason"):
+        mlb.totals(plays, post_season=True)
+
+
+def test_statcast_plays_keep_their_sentences_and_can_be_totalled(mlb, real_data):
+    path = real_data / "baseball" / "statcast_2023-06-11.csv"
+    table = mlb.annotate(path)
+    assert table.query("events == 'home_run'")["description"].str.contains("homer|slam").all()
+    pd.testing.assert_frame_equal(mlb.totals(table, "batter"), mlb.totals(path, "batter"))

@@ -168,3 +168,33 @@ def test_saving_and_loading_changes_nothing(mlb, plays, tmp_path):
     assert loaded.annotate(plays, pregame=0.6).equals(mlb.annotate(plays, pregame=0.6))
     assert repr(loaded) == repr(mlb)
     assert "2020-2023" in loaded._repr_html_()
+
+
+# The first days of the wild-card round. That of 2027 is inferred: its season ends on 26 September.
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "2020-09-29",
+        "2021-10-05",
+        "2022-10-07",
+        "2023-10-03",
+        "2024-10-01",
+        "2025-09-30",
+        "2026-09-29",
+        "2027-09-28",
+    ],
+)
+def test_a_date_in_the_postseason_brings_its_rules(mlb, opening):
+    def tenth(**rules):
+        return mlb.win_probability(inning=10, half="bottom", **rules)["mean"].item()
+
+    assert tenth(date=opening) == tenth(postseason=True)
+    assert tenth(date=pd.Timestamp(opening) - pd.Timedelta(days=1)) == tenth()
+    assert tenth(date=opening, postseason=False) == tenth()
+
+
+def test_average_teams_open_level_at_a_neutral_site(mlb):
+    first_pitch = {"inning": 1, "half": "top", "outs": 0, "bases": "___", "home_score": 0}
+    sites = pd.DataFrame({"neutral": [True, False], "away_score": 0})
+    chances = mlb.win_probability(sites, **first_pitch)["mean"]
+    assert chances.tolist() == pytest.approx([0.5, mlb.win_probability()["mean"].item()], abs=1e-6)
