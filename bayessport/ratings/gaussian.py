@@ -26,7 +26,9 @@ from bayessport.ratings.priors import SIGMA_SHAPE
 
 # Past these sizes, a dense eigendecomposition (one for each angle) loses to NUTS.
 _MOST_LEVELS = {1: 4000, 2: 900}
-_SEARCH_CELLS, _FINAL_CELLS = 32, 128
+_SEARCH_CELLS = 32
+# By the number of learned spreads. Mixing over angles smooths a coarser grid.
+_FINAL_CELLS = {0: 128, 1: 128, 2: 48}
 _SEARCH_ANGLES, _FINAL_ANGLES = 10, 24
 _LOG_RANGE = (-20.0, 20.0)
 
@@ -134,7 +136,7 @@ class _Node:
         free = [_LOG_RANGE] * (bool(self._spreads) + bool(self._count))
         if not free:
             return Grid([], self._log_density(np.zeros(1)))
-        return Grid.over(self._log_density, free, _SEARCH_CELLS, _FINAL_CELLS)
+        return Grid.over(self._log_density, free, _SEARCH_CELLS, _FINAL_CELLS[self._spreads])
 
     @property
     def log_evidence(self) -> float:

@@ -108,7 +108,7 @@ class Overconfident:
         }
 
 
-_WIN, _NUTS = {"outcome": "win"}, {"method": "nuts"}
+_WIN, _NUTS = {"outcome": "win"}, {"method": "nuts", "chains": 2}
 FAST = {
     "margin": League(),
     "margin, thin (10 games)": League(games=10),
