@@ -117,10 +117,20 @@ def _twin_scores(table: Table, layout: Layout, labels: Mapping[str, str]) -> dic
     sides = sorted(layout.sides, key=lambda side: table.labels.index(labels[side]))
     lowered = {label.casefold(): label for label in table.labels}
     for word in layouts.TWIN_SCORES:
-        twin = lowered.get(f"{word}.1") or lowered.get(f"{word}_duplicated_0")
-        if word in lowered and twin and layout is not layouts.TIDY:
-            return {f"{sides[0]}_score": lowered[word], f"{sides[1]}_score": twin}
+        if (label := lowered.get(word)) and layout is not layouts.TIDY:
+            twin = lowered.get(f"{word}.1") or lowered.get(f"{word}_duplicated_0")
+            if twin := twin or _under_one_heading(table, label):
+                return {f"{sides[0]}_score": label, f"{sides[1]}_score": twin}
     return {}
+
+
+def _under_one_heading(table: Table, label: str) -> str | None:
+    """Find the second of two columns of numbers whose header cells were merged."""
+    after = table.labels[table.labels.index(label) + 1 :]
+    if not (after and is_unnamed(after[0])):
+        return None
+    first, second = (table.holds(each, str.isdigit) for each in (label, after[0]))
+    return after[0] if first.any() and (first == second).all() else None
 
 
 def _venue_marker(table: Table, layout: Layout, labels: Mapping[str, str]) -> str | None:

@@ -117,6 +117,8 @@ TYPED = {
     "home,away,hg,ag // P,Q,1 (4),1 (3)": ["P Q 1-1 0.5"],
     "home,away,score,status // P,Q,1-0,In Progress // P,Q,1-0,Final": ["P Q nan", "P Q 1-0 1"],
     "team,opponent,site,result,score // P,Q,H,L,3-1 // P,R,H,L,0-2": ["P Q 1-3 0", "P R 0-2 0"],
+    "Home,Score,,Away // P,2,1,Q // Q,,,P": ["P Q 2-1 1", "Q P nan"],
+    "Home,Away,Score, // P,Q,2-1,5": ["P Q 2-1 1"],
     "black,white,result // Q,P,1-0": ["P Q 1"],
     "winner,loser // Q,P // P,Q // P,BYE": ["P Q 0 N", "P Q 1 N"],
     "winner,loser,score // Q,P,6-4 6-3": ["P Q 0 N"],
