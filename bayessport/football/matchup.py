@@ -104,7 +104,7 @@ def _spread_draws(solution: Solution, games: pd.DataFrame) -> np.ndarray:
     """Turn spreads into chances, by a logistic curve that is learned from the fitted games."""
     from bayessport.football.smoothing import Trend
 
-    spread = games["spread"].to_numpy(dtype=float)
+    spread = pd.to_numeric(games["spread"], errors="coerce").to_numpy(dtype=float)
     if (unusable := ~(np.abs(spread) <= _MOST_SPREAD)).any():
         rule = f"the home team's expected margin, from -{_MOST_SPREAD} to {_MOST_SPREAD}"
         if "game_id" not in games:

@@ -358,6 +358,8 @@ class FootballModel(Described, Saveable):
         from bayessport.football.annotation import PlayLog, point_steps, win_steps
 
         require_choice("until", until, list(WAYS))
+        if pd.api.types.is_list_like(spread):
+            raise InputError("spread is True or one number. Put each game's in spread_line.")
         log = PlayLog.read(plays)
         by_spread = spread is not False and spread is not None
         games = log.games.assign(spread=spread) if by_spread and spread is not True else log.games

@@ -5,8 +5,8 @@ of sign, and a tie is worth 0.
 """
 
 import dataclasses
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Generator, Iterator
+from functools import cache, partial
 
 import numpy as np
 
@@ -24,6 +24,9 @@ from bayessport.football.situations import (
 )
 from bayessport.markov.clock import Countdown, Network
 
+# A period, a position among its kept slices, and the values there as (nodes, situations).
+type Kept = tuple[Period, int, np.ndarray]
+
 # Moves: the team keeps the ball or hands it over, with these points, or a timeout is used.
 _KEPT, _HANDED = (0, 6, 2), (0, 1, 2, 3, -2)
 _KEEP = dict(zip(_KEPT, range(len(_KEPT)), strict=True))
@@ -32,7 +35,7 @@ _TIMEOUT_MOVES = (len(_KEPT + _HANDED), len(_KEPT + _HANDED) + 1)
 
 # A team that trails in overtime must score on this drive, as with this many seconds left.
 _LAST_DRIVE = contexts.stage_of(2, 100)
-_OVERTIME_SECONDS = 600
+_OVERTIME_OPENS = np.searchsorted(contexts.slice_tops(2), 600)
 _WORTH = np.array(list(outcomes.KINDS.values()))
 
 
@@ -122,54 +125,33 @@ class GameSolver:
             each: countdown(self._rules.network, moves(each, matchups)) for each in PERIODS
         }
 
-    def solve(
-        self, rates: Rates, keep: dict[Period, np.ndarray]
-    ) -> Iterator[tuple[Period, int, np.ndarray]]:
-        """Yield the period, the position in `keep` and (nodes, situations) for each kept slice."""
-        weights = self._rules.network.weights(probabilities(rates))
-        tossed = np.searchsorted(contexts.slice_tops(2), _OVERTIME_SECONDS)
+    def solve(self, rates: Rates, keep: dict[Period, np.ndarray]) -> Iterator[Kept]:
+        """Yield the slices in `keep`. Each period's end is worth what the next one opens at."""
         overtime, late, second, first = (self._situations[period] for period in PERIODS[::-1])
+        opposite = self._matchups.opposite
+        run = partial(self._run, rates, self._rules.network.weights(probabilities(rates)), keep)
 
-        def run(
-            period: Period, final: np.ndarray, also: int = 0
-        ) -> Iterator[tuple[Period, int, np.ndarray]]:
-            for now, values in self._run(
-                period, rates, weights, final, np.append(keep[period], also)
-            ):
-                if now == also:
-                    opening[:] = [values[KICKOFF[0]]]
-                if now in keep[period]:
-                    yield period, int(np.searchsorted(keep[period], now)), values
+        kickoff = yield from run("overtime", np.sign(overtime.lead))
+        receiving = kickoff[overtime.find(0, OPENING_WITH_REPLY, matchup=np.arange(self.matchups))]
+        coin_toss = (receiving - receiving[opposite])[late.matchup] / 2
+        yield from run("late", np.where(late.lead == 0, coin_toss, np.sign(late.lead)))
 
-        opening: list[np.ndarray] = []
-        yield from run("overtime", np.sign(overtime.lead), also=int(tossed))
-        receiving = opening[0][
-            overtime.find(0, OPENING_WITH_REPLY, matchup=np.arange(len(self._matchups.opposite)))
-        ]
-        coin_toss = (receiving - receiving[self._matchups.opposite]) / 2
-        yield from run(
-            "late", np.where(late.lead == 0, coin_toss[late.matchup], np.sign(late.lead))
-        )
-
-        timeouts = (contexts.USUAL_TIMEOUTS + 1,) * 2
-        same = late.find(second.lead, 0, *timeouts, matchup=second.matchup)
-        self._countdowns["second half"].resume(self._countdowns["late"], same)
-        yield from run("second half", np.zeros(len(second)), also=period_slices("second half")[-1])
-        ours = opening[0][second.find(first.lead, matchup=first.matchup)]
-        theirs = opening[0][
-            second.find(-first.lead, matchup=self._matchups.opposite[first.matchup])
-        ]
+        all_timeouts = late.find(second.lead, 0, 3, 3, second.matchup)
+        self._countdowns["second half"].resume(self._countdowns["late"], all_timeouts)
+        kickoff = yield from run("second half", np.zeros(len(second)))
+        ours = kickoff[second.find(first.lead, matchup=first.matchup)]
+        theirs = kickoff[second.find(-first.lead, matchup=opposite[first.matchup])]
         yield from run("first half", np.where(first.turn == 1, ours, -theirs))
 
     def _run(
         self,
-        period: Period,
         rates: Rates,
         weights: np.ndarray,
+        keep: dict[Period, np.ndarray],
+        period: Period,
         final: np.ndarray,
-        stops: np.ndarray,
-    ) -> Iterator[tuple[int, np.ndarray]]:
-        """Solve one period, pausing at each of the slices in `stops`."""
+    ) -> Generator[Kept, None, np.ndarray]:
+        """Solve one period, whose end is worth `final`, and return what its kickoff is worth."""
         countdown, each = self._countdowns[period], self._situations[period]
         if period != "second half":
             countdown.restart()
@@ -178,7 +160,14 @@ class GameSolver:
             given = self._conditions(period, stage, final, expired)
             self._rules.fill(countdown.gates, rates, stage, given, each.lead, each.decided)
 
-        return count_down(countdown, weights, PERIOD_STAGES[period], set_gates, stops)
+        opens = _OVERTIME_OPENS if period == "overtime" else period_slices(period)[-1]
+        stops = np.append(keep[period], opens)
+        for now, values in count_down(countdown, weights, PERIOD_STAGES[period], set_gates, stops):
+            if now == opens:
+                kickoff = values[KICKOFF[0]]
+            if now in keep[period]:
+                yield period, int(np.searchsorted(keep[period], now)), values
+        return kickoff
 
     def _conditions(
         self, period: Period, stage: int, final: np.ndarray, expired: bool

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bayessport.core.errors import InputError
+from bayessport.core.notes import note
 from bayessport.readers.table import Table
 
 QUARTER = 900
@@ -44,7 +45,10 @@ def read_game_facts(table: Table) -> tuple[np.ndarray, pd.DataFrame]:
 
 def _read_dates(table: Table) -> np.ndarray:
     if table.find("game_date"):
-        return table.dates("game_date", usually_day_first=False)
+        try:
+            return table.dates("game_date")
+        except InputError:  # Little depends on the date, so the plays are still worth reading.
+            note(f"{table.name}: game_date is not used. Write it as year-month-day: 2024-09-08.")
     return np.full(len(table), np.datetime64("NaT", "us"))
 
 
@@ -82,6 +86,8 @@ def read_clock(table: Table, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray
         half = _infer_halves(rows, clock.groupby(game).ffill().fillna(2 * HALF))
     if column == table.find("game_seconds_remaining"):
         clock -= HALF * (half == 1)
+    if unclocked := (clock.isna() & rows["is_play"]).sum():
+        note(f"{table.name}: plays with no clock, given that of the row before: {unclocked:,}.")
     clock = clock.groupby([game, half]).ffill().groupby([game, half]).bfill()
     missing = rows["row"][clock.isna() & rows["is_play"]]
     table.refuse(np.isin(np.arange(len(table)), missing), column, "leaves the play with no clock")

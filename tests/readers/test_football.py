@@ -71,6 +71,11 @@ def test_csv_from_r_reads_like_parquet(week, tmp_path):
     pd.testing.assert_frame_equal(read(tmp_path / "week.csv").plays, read(week).plays)
 
 
+def test_a_date_that_reads_two_ways_is_not_guessed(week, capsys):
+    assert read(week.assign(game_date="08/09/2024")).games["date"].isna().all()
+    assert "game_date is not used" in capsys.readouterr().err
+
+
 def test_repeated_rows_count_once(week, capsys):
     assert len(read(pd.concat([week, week.iloc[50:60]])).plays) == len(read(week).plays)
     assert "repeat an earlier play" in capsys.readouterr().err
