@@ -11,6 +11,8 @@ from bayessport.core.notes import note
 from bayessport.ratings.matchups import NOBODY, Lineup, Matchups
 from bayessport.ratings.options import Options
 from bayessport.ratings.schedule import Schedule
+from bayessport.readers.cells import cell_text, name_key
+from bayessport.readers.headers import column_key
 
 type Unknown = Literal["error", "prior"]
 
@@ -99,8 +101,8 @@ def find_column(table: pd.DataFrame, name: str) -> pd.Series | None:
     """Return the column with this name, whatever its letter case, spaces and punctuation."""
     if name in table:
         return table[name]
-    folded = [_fold(column) for column in table.columns]
-    return table.iloc[:, folded.index(_fold(name))] if _fold(name) in folded else None
+    folded = [column_key(column) for column in table.columns]
+    return table.iloc[:, folded.index(column_key(name))] if column_key(name) in folded else None
 
 
 def numbers(column: pd.Series) -> np.ndarray:
@@ -115,15 +117,11 @@ def numbers(column: pd.Series) -> np.ndarray:
     return values
 
 
-def _fold(name: object) -> str:
-    return "".join(filter(str.isalnum, str(name).casefold()))
-
-
 def _positions(known: pd.Index, names: pd.Index) -> np.ndarray:
     positions = known.get_indexer(names)
     if (missing := positions == NOBODY).any():
-        folded = {" ".join(name.casefold().split()): code for code, name in enumerate(known)}
-        wanted = (" ".join(name.casefold().split()) for name in names[missing])
+        folded = {name_key(cell_text(name)): code for code, name in enumerate(known)}
+        wanted = (name_key(cell_text(name)) for name in names[missing])
         positions[missing] = [folded.get(name, NOBODY) for name in wanted]
     return positions
 

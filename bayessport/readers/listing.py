@@ -57,7 +57,7 @@ def list_games(table: Table, roles: Roles, roster: Roster, day_first: bool | Non
     table.prepare([*roles.sides, *filter(None, map(roles.get, _ALWAYS_READ))])
     table = drop_void_games(table.without_captions(*roles.sides), roles)
     listing = _list_matchups(table, roles, roster, day_first, neutral=False)
-    found = read_results(table, roles)
+    found = read_results(table, roles, listing.games["date"].to_numpy())
     listing.games = with_columns(
         listing.games,
         home_score=found.first_score,
@@ -68,6 +68,8 @@ def list_games(table: Table, roles: Roles, roster: Roster, day_first: bool | Non
         listing.games["margin"] = found.margin
     if found.overruled:
         listing.remarks.append(f"Stated results overruled by their scores: {found.overruled:,}")
+    if found.placeholders:
+        listing.remarks.append(f"Scores of 0-0 or -1 taken as unplayed: {found.placeholders:,}")
     if found.filled_in:
         listing.remarks.append(
             f"Empty results taken from their scores: {found.filled_in:,} (to make a game "

@@ -33,6 +33,8 @@ class Results:
     used: list[str] = field(default_factory=list)
     # Rows whose stated result was not the one that their scores give.
     overruled: int = 0
+    # Rows whose level scores only stood for a game to come.
+    placeholders: int = 0
     # Rows of a tidy table with scores and no result: just played, or meant to be hidden.
     filled_in: int = 0
 
@@ -52,7 +54,7 @@ def has_results(roles: Roles) -> bool:
     return any([roles.pair("_score"), counted, *outcomes])
 
 
-def read_results(table: Table, roles: Roles) -> Results:
+def read_results(table: Table, roles: Roles, dates: np.ndarray) -> Results:
     """Read scores where there are any, and else a margin, a result or a winner."""
     found = _read_scores(table, roles)
     if roles.get("margin") and (np.isnan(found.result).all() or _is_tidy(roles)):
@@ -63,13 +65,34 @@ def read_results(table: Table, roles: Roles) -> Results:
         _add_stated_results(table, roles, found)
     if label := roles.get("status"):
         waiting = unfinished(table, label, (found.first_score == 0) & (found.second_score == 0))
-        if found.margin is not None:
-            found.margin = np.where(waiting, np.nan, found.margin)
-        found.first_score, found.second_score, found.result = (
-            np.where(waiting, np.nan, each)
-            for each in (found.first_score, found.second_score, found.result)
-        )
+        _clear(found, waiting)
+    if not _is_tidy(roles) and len(rows := _placeholders(found, dates)):
+        _clear(found, np.isin(np.arange(len(dates)), rows))
+        found.placeholders = len(rows)
     return found
+
+
+def _clear(found: Results, unplayed: np.ndarray) -> None:
+    if found.margin is not None:
+        found.margin = np.where(unplayed, np.nan, found.margin)
+    found.first_score, found.second_score, found.result = (
+        np.where(unplayed, np.nan, each)
+        for each in (found.first_score, found.second_score, found.result)
+    )
+
+
+def _placeholders(found: Results, dates: np.ndarray) -> np.ndarray:
+    """Find the ties that stand for no score: -1 all round, or 0-0 in every game to come."""
+    first, second = found.first_score, found.second_score
+    kinds = [(np.flatnonzero(dates > np.datetime64("today") + np.timedelta64(2, "D")), 0)]
+    if np.fmin.reduce(first, initial=0) < 0:
+        kinds.append((np.flatnonzero((first < 0) | (second < 0)), -1))
+    matched = [np.arange(0)]
+    for rows, score in kinds:
+        scored = rows[~np.isnan(first[rows])]
+        if (first[scored] == score).all() and (second[scored] == score).all():
+            matched.append(scored)
+    return np.unique(np.concatenate(matched))
 
 
 def _is_tidy(roles: Roles) -> bool:

@@ -308,3 +308,17 @@ def test_any_other_table_gives_valid_games_or_an_input_error(headings, rows):
         return
     assert games.result.dropna().isin([0, 0.5, 1]).all()
     pd.testing.assert_frame_equal(read_games(games), games)
+
+
+@pytest.mark.parametrize(
+    ("rows", "unplayed"),
+    [
+        (["2999-01-01,A,B,0,0", "2999-01-02,B,A,,"], 2),
+        (["2999-01-01,A,B,0,0", "2999-01-02,B,A,1,0"], 0),
+        (["2020-02-01,A,B,-1,-1"], 1),
+        (["2020-02-01,A,B,-1,-1", "2020-02-02,A,B,-3,2"], 0),
+    ],
+)
+def test_placeholder_scores_are_unplayed(rows, unplayed):
+    lines = ["date,home,away,home_score,away_score", "2020-01-01,A,B,0,0", *rows]
+    assert read_games(io.StringIO("\n".join(lines)))["result"].isna().sum() == unplayed
