@@ -32,6 +32,8 @@ _DEFAULTS = {
     "covariate": {"margin": 0.5, "win": 0.75},
     "player_spread": {"margin": 0.25, "win": 0.4},
     "team_home_spread": {"margin": 0.1, "win": 0.2},
+}
+_DEFAULTS_OVER_TIME = {
     "drift": {"margin": 0.15, "win": 0.3},
     "season_shift": {"margin": 0.18, "win": 0.3},
     "home_drift": {"margin": 0.01, "win": 0.02},
@@ -40,11 +42,12 @@ _DEFAULTS = {
     "newcomer_spread": {"margin": 0.4, "win": 0.7},
     "experience": {"margin": 0.1, "win": 0.3},
 }
+_DEFAULT_CARRYOVER = 0.75
 _WIDENED = ("rating_spread", "home_advantage", "covariate")
 _WIDENING = {"margin": 50.0, "win": 6.0}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Priors:
     """Your own prior scales. Any that you leave out follows the data's scale.
 
@@ -84,8 +87,8 @@ class Priors:
 
     Examples
     --------
-    >>> Priors(rating_spread=5, preseason={"KC": 6.0}).rating_spread
-    5.0
+    >>> Priors(rating_spread=5, preseason={"KC": 6.0})
+    Priors(rating_spread=5, preseason={'KC': 6.0})
     """
 
     rating_spread: float | None = None
@@ -99,7 +102,7 @@ class Priors:
     drift: float | None = None
     home_drift: float | None = None
     player_drift: float | None = None
-    carryover: float = 0.75
+    carryover: float | None = None
     season_shift: float | None = None
     newcomer_mean: float | None = None
     newcomer_spread: float | None = None
@@ -112,8 +115,7 @@ class Priors:
                 if scale <= 0:
                     raise InputError(f"Priors: {name} must be above zero, not {value!r}.")
                 object.__setattr__(self, name, scale)
-        object.__setattr__(self, "carryover", _number("carryover", self.carryover))
-        if not 0 < self.carryover < 1:
+        if self.carryover is not None and self.carryover >= 1:
             raise InputError(f"Priors: carryover must be between 0 and 1, not {self.carryover}.")
         expected = {
             str(team): _number(f"preseason[{team!r}]", value)
@@ -131,6 +133,22 @@ class Priors:
             if getattr(self, name) is None
         }
         return replace(self, pooled=self.pooled and not wide, **scales)
+
+    def over_time(self, outcome: str, unit: float) -> Self:
+        """Also fill the scales that only ratings over time have."""
+        scales: dict[str, Any] = {
+            name: getattr(self, name) or unit * by_outcome[outcome]
+            for name, by_outcome in _DEFAULTS_OVER_TIME.items()
+        }
+        return replace(self, carryover=self.carryover or _DEFAULT_CARRYOVER, **scales)
+
+    def __repr__(self) -> str:
+        shown = [
+            f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value!r}"
+            for name, value in vars(self).items()
+            if value is not None and value is not True and value != {}
+        ]
+        return f"Priors({', '.join(shown)})"
 
     def scale(self, name: str) -> float:
         """Return one scale of completed priors."""

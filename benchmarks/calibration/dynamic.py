@@ -51,7 +51,7 @@ class Setting:
     @property
     def priors(self) -> bs.Priors:
         unit = POINTS if self.outcome == "margin" else 1.0
-        return bs.Priors(**{name: unit * scale for name, scale in SCALES.items()})
+        return bs.Priors(carryover=0.75, **{name: unit * scale for name, scale in SCALES.items()})
 
     def fit(self, games: pd.DataFrame, **options: Any) -> Any:
         usual = {"outcome": self.outcome, "prior": self.priors, "dynamic": True, "seed": 0}

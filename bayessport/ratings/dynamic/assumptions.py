@@ -90,7 +90,8 @@ class Assumptions:
     @classmethod
     def of(cls, games: pd.DataFrame, schedule: Schedule, options: Options) -> Self:
         """Settle the priors and the calendar for these games."""
-        priors = options.priors(schedule.unit(options.outcome))
+        unit = schedule.unit(options.outcome)
+        priors = options.priors(unit).over_time(options.outcome, unit)
         typical = np.sqrt(np.mean(schedule.matchups.covariates**2, axis=0))
         sds = tuple(priors.scale("covariate") / (float(size) or 1.0) for size in typical)
         has_ties = bool(schedule.tie_weight)

@@ -266,7 +266,7 @@ class DynamicFit(RatingsFit):
         return records
 
     def _time_sentence(self) -> str:
-        sentence = f"They vary over time, and are shown as of {spelled(self._league.today)}."
+        sentence = f"They vary over time, and the latest are as of {spelled(self._league.today)}."
         if self.options.players:
             sentence += f" They leave out the effects of {', '.join(self.options.players)}."
         if idle := int(np.sum(~self._active)):
