@@ -19,7 +19,7 @@ from bayessport.markov.paths import MOST_STEPS, walk
 from bayessport.markov.posterior import RowDraws
 from bayessport.markov.saved import pack_chain, unpack_chain
 from bayessport.markov.solver import draw_blocks, solve
-from bayessport.markov.unseen import add_lean, add_unseen, note_certain_states
+from bayessport.markov.unseen import add_unseen, note_certain_states
 from bayessport.markov.whereabouts import absorption_draws, dense_matrices, step_draws
 from bayessport.readers.table import Sources
 from bayessport.readers.transitions import read_transitions
@@ -56,7 +56,7 @@ def fit_chain(
     unseen : bool, optional
         Whether to allow for what the moves have not shown: a thinly seen state borrows outcomes
         from its neighbours, so that it is not certain, and one tilt undoes any pull that the
-        prior has on all rows. On by default, unless some outcome is declared with count 0.
+        default prior has on all rows. On unless some outcome is declared with count 0.
     draws : int, default 1000
         Independent posterior draws.
     seed : int, optional
@@ -94,7 +94,7 @@ def fit_chain(
     chain = count_chain(moves, terminal, win, float(prior))
     require_memory("The values", chain.structure.states * draws)
     if unseen or (unseen is None and chain.counts.all()):
-        chain = add_lean(add_unseen(chain, float(prior)))
+        chain = add_unseen(chain, float(prior))
     source = RowDraws(chain, draws, seed)
     values = solve(chain.structure, source, draws=draws)
     values[chain.wins] = 1

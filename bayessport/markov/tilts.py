@@ -1,6 +1,6 @@
 """One small effect that runs through many rows: ``p * exp(theta * value of the outcome)``.
 
-`seasons` draws the posterior of such tilts.
+`seasons` and `lean` find the posterior of such tilts.
 """
 
 import numpy as np

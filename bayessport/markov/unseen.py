@@ -44,9 +44,17 @@ class _Outcomes:
 
 
 def add_unseen(chain: CountedChain, prior: float) -> CountedChain:
+    """Lend outcomes to thin rows and, unless the user chose a `prior`, undo its shared pull."""
+    values = _mean_values(chain)
+    wider = _borrow(chain, values, prior)
+    if prior != 1:
+        return wider
+    return _add_lean(wider, values if wider is chain else _mean_values(wider))
+
+
+def _borrow(chain: CountedChain, values: np.ndarray, prior: float) -> CountedChain:
     """Give the rows that need them a worse and a better outcome, each of `prior` / 2 at most."""
     structure, rows = chain.structure, chain.structure.rows
-    values = _mean_values(chain)
     outcomes = _outcomes(chain, values)
     live = np.flatnonzero(structure.state_row >= 0)
     row = structure.state_row[live]
@@ -83,9 +91,9 @@ def add_unseen(chain: CountedChain, prior: float) -> CountedChain:
     return _extend(chain, outcomes, ends, prior * shares)
 
 
-def add_lean(chain: CountedChain) -> CountedChain:
+def _add_lean(chain: CountedChain, values: np.ndarray) -> CountedChain:
     """Tilt the rows together if some are thin enough to borrow, or they contradict the prior."""
-    structure, values = chain.structure, _mean_values(chain)
+    structure = chain.structure
     state, outcome = structure.edges
     added = structure.reward + values[structure.next_state] - values[state]
     # States whose moves all have one worth differ only by rounding.
@@ -106,7 +114,8 @@ def note_certain_states(chain: CountedChain, values: np.ndarray) -> None:
     """Say which thin states are still certain, because nothing else is known to be possible."""
     structure = chain.structure
     thin = np.append(structure.rows.sum(chain.counts) < THIN, False)[structure.state_row]
-    if len(certain := np.flatnonzero(thin & (np.ptp(values, axis=1) == 0))):
+    suspects = np.flatnonzero(thin & (values[:, 0] == values[:, 1]))
+    if len(certain := suspects[np.ptp(values[suspects], axis=1) == 0]):
         note(
             f"Seen only a few times, yet certain: {chain.states.name(certain)}. If anything else "
             "can happen there, add a row for it with count 0."

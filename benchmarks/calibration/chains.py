@@ -12,10 +12,12 @@ import numpy as np
 import pandas as pd
 
 import bayessport as bs
+from benchmarks.harness import DATA
 from benchmarks.ranks import calibrate
 
 DATA_SETS = 2000
 DRAWS = 199
+_SETTINGS = (("default", None), ("unseen=False", False))
 
 
 @dataclass(frozen=True)
@@ -149,6 +151,37 @@ def trial(
     return {state: (values[state], draws[:, fit.states.get_loc(state)]) for state in watched}
 
 
+def real_innings() -> pd.DataFrame:
+    """List 2018's plays before the ninth as moves between base-out states; 24 is the third out."""
+    plays = pd.read_parquet(DATA / "baseball" / "cwevent_2018.parquet").query("INN_CT < 9")
+    outs = plays["OUTS_CT"] + plays["EVENT_OUTS_CT"]
+    moves = {
+        "state": 8 * plays["OUTS_CT"] + plays["START_BASES_CD"],
+        "next_state": (8 * outs + plays["END_BASES_CD"]).clip(upper=24),
+        "reward": plays["EVENT_RUNS_CT"],
+        "inning": plays.groupby(["GAME_ID", "INN_CT", "BAT_HOME_ID"]).ngroup(),
+    }
+    return pd.DataFrame(moves)
+
+
+def real_coverage(samples: int) -> pd.DataFrame:
+    """Fit samples of half-innings, whose intervals should hold the whole season's values."""
+    moves, rng = real_innings(), np.random.default_rng(0)
+    fit = partial(bs.fit_chain, terminal=24, draws=DRAWS, seed=1)
+    rows = []
+    with bs.quiet():
+        truth = fit(moves, prior=1e-6, unseen=False).values()["mean"]
+        for size in np.repeat([50, 300, 2000], samples):
+            chosen = rng.choice(moves["inning"].max() + 1, size, replace=False)
+            sample = moves[moves["inning"].isin(chosen)]
+            for name, unseen in _SETTINGS:
+                values = fit(sample, unseen=unseen).values().drop(24)
+                held = truth[values.index].between(values["lower"], values["upper"])
+                rows.append((size, name, held.mean(), held[0], values["mean"][0] - truth[0]))
+    columns = ["half-innings", "setting", "all states", "first state", "its bias in runs"]
+    return pd.DataFrame(rows, columns=columns).groupby(columns[:2]).mean()
+
+
 def _table(cases: dict[str, partial], data_sets: int) -> pd.DataFrame:
     results = {
         name: calibrate(case, data_sets, seed) for seed, (name, case) in enumerate(cases.items())
@@ -184,9 +217,12 @@ def tables(data_sets: int = DATA_SETS) -> Iterator[tuple[str, pd.DataFrame]]:
     coverage = {
         name: _table(
             {world: partial(case, declared=False, unseen=unseen) for world, case in worlds.items()},
-            data_sets // 2,
+            data_sets // 4,
         )["coverage"]
-        for name, unseen in (("default", None), ("unseen=False", False))
+        for name, unseen in _SETTINGS
     }
     title = "Coverage of 90% intervals from observed moves alone, with a truth unlike the prior"
     yield title, pd.DataFrame(coverage)
+
+    if DATA.exists():
+        yield "The same, for run expectancy from real half-innings", real_coverage(data_sets // 20)

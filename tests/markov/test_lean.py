@@ -32,6 +32,10 @@ def test_few_rows_or_rows_that_suit_the_prior_stay_plain_dirichlet(moves):
     pd.testing.assert_series_equal(start(moves), start(moves, unseen=False))
 
 
+def test_a_chosen_prior_keeps_its_pull():
+    assert start(ladder(10, 36, 4), prior=30)["mean"] == pytest.approx(3.4, abs=0.02)
+
+
 def test_every_method_and_a_saved_fit_see_the_same_tilted_draws(tmp_path):
     chain = bs.fit_chain(ladder(20, 36, 4), draws=50, seed=1)
     chain.save(tmp_path / "chain.nc")
