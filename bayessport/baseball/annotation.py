@@ -1,6 +1,6 @@
 """What each play in a file did to win probability and run expectancy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -51,7 +51,8 @@ class PlayLog:
 
         A `pregame` that goes by the games' order needs them all at once.
         """
-        in_order = isinstance(pregame, list | tuple | np.ndarray)
+        by_name = isinstance(pregame, Mapping | pd.Series | pd.DataFrame)
+        in_order = pd.api.types.is_list_like(pregame) and not by_name
         files: list[Self] = []
         finished: set[object] = set()
         for plays in iter_plays(sources, whole_rows=whole_rows):

@@ -24,6 +24,7 @@ type Result = tuple[int, str, int]
 type Rate = float | tuple[int, int]
 
 _STEALS = {"steal second": 0, "steal third": 1, "steal home": 2}
+_USUAL_SUCCESS = 0.75
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Decision:
 
 def weigh(
     choice: str | Gamble,
-    success: Rate,
+    success: Rate | None,
     now: Situations,
     solver: GameSolver,
     ratings: Any,
@@ -80,6 +81,9 @@ def weigh(
 ) -> Decision:
     """Value a gamble and its alternative in the one state of `now`."""
     gamble = _gamble_for(choice, int(now.outs[0]), int(now.bases[0]))
+    if success is None and gamble.name == "steal home":
+        raise InputError("Stealing home has no usual rate to assume. Give its chance as success.")
+    success = _USUAL_SUCCESS if success is None else success
     rate = _success_rates(success, solver.posterior.draws, generator(solver.seed, "success"))
     values, keys = solver.values(_results_of(gamble, now), ratings, pregame)
     for_home = values(keys).astype(float)

@@ -176,7 +176,7 @@ class BaseballModel(Described, Saveable):
         self,
         choice: str | Gamble,
         *,
-        success: Rate = 0.75,
+        success: Rate | None = None,
         ratings: Any = None,
         pregame: Any = None,
         ci_prob: float = 0.9,
@@ -189,8 +189,9 @@ class BaseballModel(Described, Saveable):
         ----------
         choice : str or Gamble
             "steal", "steal second", "steal third", "steal home", "bunt", or your own.
-        success : float or (successes, attempts)
-            The chance that it works, or the player's record, whose doubt is then included.
+        success : float or (successes, attempts), optional
+            The chance that it works, or the player's record, whose doubt is then included. It is
+            0.75 by default, but stealing home has no default.
 
         Returns
         -------
@@ -207,7 +208,7 @@ class BaseballModel(Described, Saveable):
         self,
         choice: str | Gamble,
         *,
-        success: Rate = 0.75,
+        success: Rate | None = None,
         ratings: Any = None,
         pregame: Any = None,
         **situation: Unpack[Situation],

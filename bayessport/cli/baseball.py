@@ -97,7 +97,9 @@ def wp(
     compare: Annotated[
         str | None, Option(metavar="steal|bunt", help="Compare this gamble with playing on.")
     ] = None,
-    success: Annotated[float, Option(help="The chance that the gamble works.")] = 0.75,
+    success: Annotated[
+        float | None, Option(help="The chance that the gamble works; by default, 0.75.")
+    ] = None,
     ratings: sports.Ratings = None,
     home: sports.Home = None,
     away: sports.Away = None,

@@ -24,8 +24,6 @@ Pregame = Annotated[
 ]
 Home = Annotated[str | None, Option(help="The home team, as the ratings name it.")]
 Away = Annotated[str | None, Option(help="The visiting team.")]
-HomeScore = Annotated[int, Option(help="The home team's score.")]
-AwayScore = Annotated[int, Option(help="The visiting team's score.")]
 Season = Annotated[int | None, Option(help="Play by this season's rules.")]
 Postseason = Annotated[
     bool | None, Option("--postseason/--regular-season", help="Play by these rules.")

@@ -151,6 +151,7 @@ def test_a_gamble_may_end_the_game(mlb):
         ("steal", {}, "No runner"),
         ("steal second", {"bases": "12_"}, "No runner"),
         ("bunt", {"bases": "1__", "outs": 2}, "fewer than two"),
+        ("steal", {"bases": "__3"}, "no usual rate"),
         ("bunt", {"bases": "1__", "success": 75}, "from 0 to 1"),
         (Gamble("wish", (0, "123", 0), (1, "___", 0)), {}, "No play leads"),
     ],
