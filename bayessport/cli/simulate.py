@@ -153,8 +153,11 @@ def _play_season(
         # With no games to select from, these two say what to simulate.
         selection = {"as_of": source.as_of, "season": _one_or_each(source.season)}
         source = replace(source, as_of=None, season=None)
+    fit = model.fit(source)
+    if fit.options.players:
+        selection.setdefault("as_of", source.as_of)  # It hides later games' starters too.
     return simulate_season(
-        model.fit(source),
+        fit,
         games,
         round_robin=league.round_robin,
         points=league.points,

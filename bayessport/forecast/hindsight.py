@@ -8,6 +8,7 @@ import pandas as pd
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import note, quiet
 from bayessport.forecast.fixtures import SeasonGames
+from bayessport.ratings.encoding import find_column
 from bayessport.ratings.fit import RatingsFit
 from bayessport.readers.calendar import When
 from bayessport.readers.cells import name_key
@@ -35,6 +36,22 @@ def as_it_stood(fit: RatingsFit, as_of: When | None) -> RatingsFit:
     note(f"The ratings contain results from after as_of ({later:,}), so are fitted without them.")
     with quiet():
         return fit_ratings(earlier, dynamic=fit.is_dynamic, **vars(fit.options))
+
+
+def known_starters(fixtures: pd.DataFrame, fit: RatingsFit, as_of: When | None) -> pd.DataFrame:
+    """Blank the starters of games after `as_of`, which would give away injuries and benchings."""
+    wanted = (f"{side}_{role}" for role in fit.options.players for side in ("home", "away"))
+    found = (find_column(fixtures, name) for name in wanted)
+    named = [column.name for column in found if column is not None and column.notna().any()]
+    if not named:
+        return fixtures
+    if as_of is not None:
+        note("The starters of later games were not known at as_of, and are left out.")
+        return fixtures.drop(columns=named)
+    note(
+        "The starters named in the fixtures are taken as known. To hide them, simulate with as_of."
+    )
+    return fixtures
 
 
 def check_against_fit(season: SeasonGames, fit: RatingsFit) -> None:

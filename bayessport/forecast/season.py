@@ -9,7 +9,12 @@ from bayessport.core.errors import require_choice, require_count
 from bayessport.core.limits import MAX_SIMULATIONS, require_within
 from bayessport.core.notes import note
 from bayessport.forecast.fixtures import MAX_FIXTURES, find_season
-from bayessport.forecast.hindsight import as_it_stood, check_against_fit, require_ratings
+from bayessport.forecast.hindsight import (
+    as_it_stood,
+    check_against_fit,
+    known_starters,
+    require_ratings,
+)
 from bayessport.forecast.league_table import MAX_POINT_TOTALS, MAX_SEASON_TEAMS, LeagueTable
 from bayessport.forecast.playing import Player
 from bayessport.forecast.rules import Points, read_adjustments, read_groups
@@ -52,7 +57,8 @@ def simulate_season(
     season : int or str, optional
         By default the latest one under way, or about to start. Play-off games are left out.
     as_of : date, optional
-        Simulate from the end of this day. Ratings that contain later results are fitted again.
+        Simulate from the end of this day. Ratings that contain later results are fitted again,
+        and the starting players of later games are hidden.
     round_robin : bool
         Add the games still needed for each team to host each other one once, for a file that
         lists results only.
@@ -102,6 +108,7 @@ def simulate_season(
     membership = None if groups is None else read_groups(groups, teams, chosen.games)
 
     fit = as_it_stood(fit, as_of)
+    fixtures = known_starters(fixtures, fit, as_of)
     player = Player.of(fit, fixtures, teams, unknown, fit.options.seed if seed is None else seed)
     check_against_fit(chosen, fit)
     unscored = np.isnan(margins(chosen.games)[chosen.games["result"].notna()])

@@ -300,3 +300,18 @@ def test_nfl_ties_count_half_and_play_offs_are_left_out(real_data):
     games = bs.read_games(real_data / "games/nfl_nflverse.csv", since="2022-06", as_of="2022-12-20")
     table = bs.simulate_season(fitted(games), simulations=1000).standings()
     assert table.loc["NYG", ["played", "remaining", "points_now"]].tolist() == [14, 3, 8.5]
+
+
+def test_as_of_hides_who_started_later_games():
+    games = league(rounds=3, unplayed=0)
+    games = games.assign(home_qb=games["home"] + "1", away_qb=games["away"] + "1")
+    day = games["date"].iloc[60]
+    fit = fitted(bs.read_games(games, as_of=day), players="qb")
+    injured = games.copy()
+    injured.loc[61:, ["home_qb", "away_qb"]] = games.loc[61:].replace("A1", "F1")
+
+    def odds(games, **options):
+        return bs.simulate_season(fit, games, simulations=500, **options).standings()
+
+    assert odds(injured, as_of=day).equals(odds(games, as_of=day))
+    assert not odds(bs.read_games(injured, as_of=day)).equals(odds(games, as_of=day))
