@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -30,7 +31,7 @@ class Interval:
     kind: CiKind = "eti"
 
     def __post_init__(self) -> None:
-        if not 0 < self.prob < 1:
+        if not isinstance(self.prob, Real) or not 0 < self.prob < 1:
             raise InputError(f"ci_prob must be between 0 and 1, such as 0.9, not {self.prob!r}.")
         require_choice("ci_kind", self.kind, ("eti", "hdi"))
 

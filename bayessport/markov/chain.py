@@ -33,7 +33,7 @@ def fit_chain(
     *,
     terminal: Any = None,
     win: Any = None,
-    prior: float = 1.0,
+    prior: float | None = None,
     unseen: bool | None = None,
     draws: int = 1000,
     seed: int | None = None,
@@ -51,8 +51,9 @@ def fit_chain(
         ambiguous.
     win : state or list of states, optional
         Pay 1 on entering this terminal state and nothing else, so values are win probabilities.
-    prior : float, default 1.0
-        The Dirichlet prior's weight on each possible outcome.
+    prior : float, optional
+        The Dirichlet prior's weight on each possible outcome: by default 1. A weight that you
+        give, even 1, is never tilted (see `unseen`).
     unseen : bool, optional
         Whether to allow for what the moves have not shown: a thinly seen state borrows outcomes
         from its neighbours, so that it is not certain, and one tilt undoes any pull that the
@@ -88,13 +89,14 @@ def fit_chain(
     """
     draws, seed = require_count("draws", draws, most=MAX_DRAWS), resolve_seed(seed)
     require_choice("unseen", unseen, (None, True, False))
-    if isinstance(prior, bool) or not isinstance(prior, Real) or not 0 < prior < math.inf:
+    weight = 1.0 if prior is None else prior
+    if isinstance(weight, bool) or not isinstance(weight, Real) or not 0 < weight < math.inf:
         raise InputError(f"prior must be a number above 0, such as 1.0, not {prior!r}.")
     moves = read_transitions(transitions)
-    chain = count_chain(moves, terminal, win, float(prior))
+    chain = count_chain(moves, terminal, win, float(weight))
     require_memory("The values", chain.structure.states * draws)
     if unseen or (unseen is None and chain.counts.all()):
-        chain = add_unseen(chain, float(prior))
+        chain = add_unseen(chain, float(weight), tilt=prior is None)
     source = RowDraws(chain, draws, seed)
     values = solve(chain.structure, source, draws=draws)
     values[chain.wins] = 1

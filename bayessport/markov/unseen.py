@@ -43,11 +43,11 @@ class _Outcomes:
         return np.array(_SIDES)[:, None] * (self.worth[offered] - self.worth[own]) > self.margin
 
 
-def add_unseen(chain: CountedChain, prior: float) -> CountedChain:
-    """Lend outcomes to thin rows and, unless the user chose a `prior`, undo its shared pull."""
+def add_unseen(chain: CountedChain, prior: float, tilt: bool) -> CountedChain:
+    """Lend outcomes to thin rows and, if `tilt`, undo the prior's shared pull."""
     values = _mean_values(chain)
     wider = _borrow(chain, values, prior)
-    if prior != 1:
+    if not tilt:
         return wider
     return _add_lean(wider, values if wider is chain else _mean_values(wider))
 

@@ -34,6 +34,7 @@ def test_few_rows_or_rows_that_suit_the_prior_stay_plain_dirichlet(moves):
 
 def test_a_chosen_prior_keeps_its_pull():
     assert start(ladder(10, 36, 4), prior=30)["mean"] == pytest.approx(3.4, abs=0.02)
+    assert start(ladder(10, 36, 4), prior=1)["mean"] == pytest.approx(10 * 5 / 42, abs=0.01)
 
 
 def test_every_method_and_a_saved_fit_see_the_same_tilted_draws(tmp_path):
