@@ -7,6 +7,7 @@ probability are in log-odds and for evenly matched teams; the centre has several
 
 import hashlib
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -80,7 +81,8 @@ class Solution:
         """The smoothed tables of probabilities."""
         from bayessport.football.rates import Posterior
 
-        return Posterior(self.counts)
+        with _one_blas_thread():
+            return Posterior(self.counts)
 
     def rates(self, draw: int) -> "Rates":
         """Return one draw, which does not depend on how many others there are."""
@@ -168,9 +170,17 @@ class Solution:
                 table[..., part] = np.stack([_code(each) for each in strays], axis=-1)
 
             batches = list(blocks(self.draws, 1, min(_MOST_BATCH, -(-self.draws // 2))))
-            list(in_threads(fill_batch, batches, f"Solving {name}, once"))
+            with _one_blas_thread():
+                list(in_threads(fill_batch, batches, f"Solving {name}, once"))
 
         return cached(f"{name} {self._digest} {self.seed}", (*shape, self.draws), np.uint8, fill)
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    """Stop BLAS from sharing out small products, whose idle threads would spin on our cores."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, user_api="blas")
 
 
 def _code(strays: np.ndarray) -> np.ndarray:
