@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     import pymc as pm
     import xarray as xr
 
-# The target acceptance rate, at first and after divergences.
-_USUAL_ACCEPT, _CAREFUL_ACCEPT = 0.87, 0.97
+# After divergences, this share of the rejections is aimed for.
+_MORE_CARE = 0.2
 # How many transitions each attempt makes for every draw that it keeps.
 _THINNING = (1, 3)
 
@@ -25,6 +25,7 @@ def sample_nuts(
     options: Options,
     tune: int = 400,
     structure: Hashable | None = None,
+    target_accept: float = 0.87,
 ) -> Posterior:
     """Sample `variables` of `model`, and try once more with care if that does not converge.
 
@@ -35,7 +36,6 @@ def sample_nuts(
 
     # With one chain or so few draws, no amount of care would pass the check.
     hopeless = options.chains == 1 or options.total_draws < 2 * MIN_ESS
-    target_accept = _USUAL_ACCEPT
     with compiled(model, variables, structure) as (target, cores):
         for attempt, thin in enumerate(_THINNING):
             tree = _run(
@@ -51,7 +51,7 @@ def sample_nuts(
             if hopeless or not convergence_problem(posterior):
                 break
             if posterior.sample_stats["diverging"].any():
-                target_accept = _CAREFUL_ACCEPT
+                target_accept = 1 - _MORE_CARE * (1 - target_accept)
     return posterior
 
 

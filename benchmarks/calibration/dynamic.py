@@ -188,7 +188,7 @@ def error_against_nuts(setting: Setting, draws: int = 1000, chains: int = 4) -> 
         errors[f"{name}_width"] = (widths - 1).abs().max()
     errors["p_home"] = (p_home[0] - p_home[1]).abs().max()
     health = fits[1].diagnostics()
-    return errors | {"nuts_ess": health.table["ess_bulk"].min(), "divergences": health.divergences}
+    return errors | {"nuts_ess": health.table["ess_bulk"].min(), "converged": health.converged}
 
 
 SMALL = {
@@ -213,7 +213,7 @@ def tables(data_sets: int = DATA_SETS) -> Iterator[tuple[str, pd.DataFrame]]:
     yield "Over time: margin, default priors (coverage only)", calibrate(default, data_sets // 2)
 
     leagues = {name: SMALL[name] for name in ("margin", "Student-t margin", "win with ties")}
-    leagues |= {"margin, 32 teams": MEDIUM, "win, 32 teams": replace(MEDIUM, outcome="win")}
+    # On larger leagues NUTS itself does not converge at these lengths, so it is no reference.
     errors = {name: error_against_nuts(setting) for name, setting in leagues.items()}
     table = pd.DataFrame.from_dict(errors, orient="index").rename_axis("league")
     yield "Over time: the filter's largest errors against NUTS", table

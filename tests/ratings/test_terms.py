@@ -140,3 +140,9 @@ def test_predictive_checks(fit, league):
     scale = fit.priors.rating_spread
     assert float(tree.prior["rating_spread"].mean()) == pytest.approx(scale * 0.798, rel=0.12)
     assert float(tree.prior["rating"].std()) == pytest.approx(scale * 0.9**0.5, rel=0.12)
+
+
+def test_ratings_over_time_point_to_the_backtest(league):
+    fit = bs.fit_ratings(league.assign(date=pd.date_range("2020-01-01", periods=120, freq="W")))
+    with pytest.raises(bs.InputError, match="backtest"):
+        fit.loo()

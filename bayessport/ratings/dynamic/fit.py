@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 
 import numpy as np
 import pandas as pd
@@ -207,6 +207,15 @@ class DynamicFit(RatingsFit):
         """Return ArviZ's R-hat and ESS for every parameter, divergences, and a verdict."""
         found = super().diagnostics()
         return replace(found, converged=False, verdict=self.doubt) if self.doubt else found
+
+    def _static_only(self, *arguments: Any, **options: Any) -> NoReturn:
+        """Refuse a check that treats games as exchangeable, which games over time are not."""
+        raise InputError(
+            "This check is for one rating per team: fit one season, or use dynamic=False. "
+            "To check and compare ratings over time, use backtest."
+        )
+
+    log_likelihood = loo = posterior_predictive = prior_predictive = _static_only
 
     def build_model(self) -> "pm.Model":
         """Build a fresh copy of the PyMC model, with a variable for each team and game day."""

@@ -45,7 +45,9 @@ def sample_posterior(league: League) -> tuple[Posterior, list[Bookmark]]:
         from bayessport.ratings.dynamic.model import build_model, reported_variables
         from bayessport.ratings.nuts import sample_nuts
 
-        posterior = sample_nuts(build_model(league), reported_variables(league), options)
+        posterior = sample_nuts(
+            build_model(league), reported_variables(league), options, target_accept=0.98
+        )
         posterior = replace(posterior, facts=facts)
         bookmarks, trace = filter_games(league, posterior)
     else:

@@ -9,10 +9,9 @@ from benchmarks.calibration.dynamic import Setting, error_against_nuts, trial
 from benchmarks.ranks import calibrate
 
 
-@pytest.mark.filterwarnings("ignore:Not converged")  # One chain, which is quicker, has no R-hat.
 def test_the_filter_agrees_with_nuts():
-    errors = error_against_nuts(Setting(rounds=5, extras=True), draws=4000, chains=1)
-    assert errors["nuts_ess"] > 400
+    errors = error_against_nuts(Setting(rounds=5, extras=True))
+    assert errors["converged"]
     assert errors["rating_mean"] < 0.15
     assert errors["rating_width"] < 0.12
     assert errors["parameter_mean"] < 0.2
