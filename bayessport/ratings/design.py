@@ -123,8 +123,10 @@ class Design:
         """Name the parts of (size, draws) vectors, and add their prior means."""
         named = {}
         for effect in self.effects:
-            draws = vectors[self.slices[effect.name]] + np.reshape(effect.mean, (-1, 1))
-            named[effect.name] = draws[0] if effect.labels is None else draws
+            draws = vectors[self.slices[effect.name]]
+            if np.any(effect.mean):
+                draws = draws + np.reshape(effect.mean, (-1, 1))
+            named[effect.name] = draws[0].copy() if effect.labels is None else draws
         return named
 
 

@@ -58,6 +58,10 @@ class RatingsFit(Described, Saveable):
     schedule: Schedule
     posterior: Posterior
 
+    def __post_init__(self) -> None:
+        for draws in self.posterior.draws.values():
+            draws.flags.writeable = False
+
     @property
     def games(self) -> pd.DataFrame:
         """The games that were fitted, with any unplayed fixtures."""

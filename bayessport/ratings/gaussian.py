@@ -20,6 +20,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import logsumexp, softmax
 
+from bayessport.core.summary import blocks
 from bayessport.ratings.design import Design
 from bayessport.ratings.grids import Grid, centres, zoom
 from bayessport.ratings.priors import SIGMA_SHAPE
@@ -30,6 +31,8 @@ _SEARCH_CELLS = 32
 # By the number of learned spreads. Mixing over angles smooths a coarser grid.
 _FINAL_CELLS = {0: 128, 1: 128, 2: 48}
 _SEARCH_ANGLES, _FINAL_ANGLES = 10, 24
+# Few enough to stay in the processor's cache, and enough for quick matrix products.
+_DRAWS_AT_ONCE = 400
 _LOG_RANGE = (-20.0, 20.0)
 
 
@@ -184,13 +187,22 @@ class _Node:
         log_ratio, *log_sigma = self._grid.draw(count, rng)[0] or [np.zeros(count)]
         ratio = np.exp(log_ratio)
         radius, sigma = self._scales(ratio, *log_sigma)
+        vectors = np.empty((len(self._unit), count))
+        for some in blocks(count, 1, _DRAWS_AT_ONCE):
+            self._draw_effects(ratio[some], sigma[some], rng, out=vectors[:, some])
+        return vectors, radius, sigma * self._noise
+
+    def _draw_effects(
+        self, ratio: np.ndarray, sigma: np.ndarray, rng: np.random.Generator, out: np.ndarray
+    ) -> None:
         variance, precision, shift = self._eliminate(ratio)
         precision += sigma[:, None, None] ** 2 * np.eye(shift.shape[1])
         jolt = np.linalg.cholesky(precision) @ rng.standard_normal((*shift.shape, 1))
         fixed = np.linalg.solve(precision, shift[..., None] + sigma[:, None, None] * jolt)[..., 0].T
-        rotated = rng.standard_normal(variance.shape)
-        rotated *= sigma * np.sqrt(variance)
-        rotated += variance * (self._shift[:, None] - self._cross @ fixed)
-        vectors = np.concatenate([self._basis @ rotated, fixed])
-        vectors *= self._unit[:, None]
-        return vectors, radius, sigma * self._noise
+        sd = np.sqrt(variance, out=variance)
+        rotated = self._shift[:, None] - np.dot(self._cross, fixed)
+        rotated *= sd
+        rotated += sigma * rng.standard_normal(sd.shape, np.float32)
+        rotated *= sd
+        out[: len(sd)], out[len(sd) :] = self._basis @ rotated, fixed
+        out *= self._unit[:, None]

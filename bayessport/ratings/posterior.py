@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Posterior:
-    """Read-only draws by variable name, with the draws on the last axis.
+    """Draws by variable name, with the draws on the last axis.
 
     Attributes
     ----------
@@ -40,10 +40,6 @@ class Posterior:
     sample_stats: Mapping[str, np.ndarray] = field(default_factory=dict)
     facts: Mapping[str, Any] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        for values in self.draws.values():
-            values.flags.writeable = False
-
     def __getitem__(self, name: str) -> np.ndarray:
         return self.draws[name]
 
@@ -58,12 +54,6 @@ class Posterior:
     def with_draws(self, **draws: np.ndarray) -> Self:
         """Add or replace variables."""
         return replace(self, draws={**self.draws, **draws})
-
-    def constrained(self, reference: int | None) -> Self:
-        """Shift each draw's ratings to sum to zero, or so that one team's is zero."""
-        ratings = self["rating"]
-        origin = ratings.mean(axis=0) if reference is None else ratings[reference]
-        return self.with_draws(rating=ratings - origin)
 
     def to_tree(self) -> "xr.DataTree":
         """Return the groups ``posterior`` and ``sample_stats``."""
@@ -100,7 +90,7 @@ class Posterior:
         }
         return cls(
             draws={
-                name: np.ascontiguousarray(stack_draws(each)) for name, each in variables.items()
+                name: np.array(stack_draws(each), order="C") for name, each in variables.items()
             },
             labels=labels,
             chains=group.sizes["chain"],

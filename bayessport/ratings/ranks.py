@@ -5,8 +5,8 @@ import pandas as pd
 
 from bayessport.core.errors import InputError
 from bayessport.core.limits import MAX_HEAD_TO_HEAD, require_memory
-from bayessport.core.progress import track
 from bayessport.core.summary import Interval, blocks
+from bayessport.core.threads import in_threads
 from bayessport.ratings.link import Link
 
 
@@ -50,14 +50,19 @@ def head_to_head(ratings: np.ndarray, teams: pd.Index, link: Link | None) -> pd.
             f"A head-to-head table of {len(teams):,} teams is past the limit of "
             f"{MAX_HEAD_TO_HEAD:,}. Name the teams that you want."
         )
-    table = np.full((len(teams), len(teams)), 0.5)
-    for team in track(range(len(teams)), "Comparing teams"):
-        for others in blocks(team, ratings.shape[1]):
-            gap = ratings[team] - ratings[others]
-            if link is None:
-                table[team, others] = (gap > 0).mean(axis=1)
-            else:
-                win, tie, _ = link.probabilities(gap, at_home=np.zeros(len(gap), bool))
-                table[team, others] = win.mean(axis=1) + tie.mean(axis=1) / 2
-        table[:team, team] = 1 - table[team, :team]
+
+    def against_earlier(team: int) -> np.ndarray:
+        parts = [_chances(ratings[team] - ratings[others], link) for others in blocks(team, draws)]
+        return np.concatenate([*parts, [0.5]])
+
+    table, draws = np.empty((len(teams), len(teams))), ratings.shape[1]
+    for team, row in enumerate(in_threads(against_earlier, range(len(teams)), "Comparing teams")):
+        table[team, : team + 1], table[: team + 1, team] = row, 1 - row
     return pd.DataFrame(table, index=teams, columns=teams.rename("opponent"))
+
+
+def _chances(gap: np.ndarray, link: Link | None) -> np.ndarray:
+    if link is None:
+        return (gap > 0).mean(axis=1)
+    win, tie, _ = link.probabilities(gap, at_home=np.zeros(len(gap), bool))
+    return win.mean(axis=1) + tie.mean(axis=1) / 2

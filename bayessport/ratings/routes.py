@@ -26,8 +26,12 @@ def sample_posterior(design: Design) -> Posterior:
     origin = None if reference is None else team_position(schedule.teams, reference)
     posterior = _sample(design, rng)
     if posterior.route != "nuts":
-        posterior = _offset_groups(posterior, design, rng)
-    return with_result_link(posterior.constrained(origin), design)
+        # In place, because the ratings are by far the largest array. NUTS's model does both.
+        ratings = posterior["rating"]
+        if schedule.group_count > 1:
+            ratings += _group_offsets(posterior, design, rng)
+        ratings -= ratings.mean(axis=0) if origin is None else ratings[origin].copy()
+    return with_result_link(posterior, design)
 
 
 def _sample(design: Design, rng: np.random.Generator) -> Posterior:
@@ -48,15 +52,13 @@ def _sample(design: Design, rng: np.random.Generator) -> Posterior:
     return sample_nuts(model, variables, options, structure="static")
 
 
-def _offset_groups(posterior: Posterior, design: Design, rng: np.random.Generator) -> Posterior:
+def _group_offsets(posterior: Posterior, design: Design, rng: np.random.Generator) -> np.ndarray:
     """Give each group of teams that never met the others an offset, which no game can reveal."""
     schedule = design.schedule
-    if schedule.group_count == 1:
-        return posterior
     spread = posterior.draws.get("rating_spread", design.priors.scale("rating_spread"))
     offsets = np.zeros((schedule.group_count + 1, posterior.count))
     offsets[:-1] = spread * rng.standard_normal(offsets[:-1].shape)
-    return posterior.with_draws(rating=posterior["rating"] + offsets[schedule.offset_groups])
+    return offsets[schedule.offset_groups]
 
 
 def with_result_link(posterior: Posterior, design: Design) -> Posterior:

@@ -102,6 +102,8 @@ def smallest_ess(result: Any) -> float:
 
 
 def question(league: str, name: str) -> Callable[[], Any]:
+    import arviz  # noqa: F401  (the peer's import is not timed either)
+
     fit = bs.fit_ratings(_games(league), dynamic=False, seed=1)
     fixtures = simulated_league(len(fit.teams), 100_000, seed=1)[0][["home", "away"]]
     fixtures = fixtures.apply(lambda side: fit.teams[side.astype(int)])
@@ -113,7 +115,7 @@ def question(league: str, name: str) -> Callable[[], Any]:
         "predict(), one game": partial(fit.predict, *fit.teams[:2]),
         "predict(), 100,000 games": partial(fit.predict, fixtures),
         "diagnostics()": fit.diagnostics,
-        "loo()": fit.loo,
+        "loo()": partial(fit.loo, "margin"),
         "posterior_predictive()": fit.posterior_predictive,
         "save() and load()": lambda: (fit.save(saved), bs.load(saved), saved.unlink()),
     }[name]
