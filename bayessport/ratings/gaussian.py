@@ -32,7 +32,7 @@ _SEARCH_CELLS = 32
 _FINAL_CELLS = {0: 128, 1: 128, 2: 48}
 _SEARCH_ANGLES, _FINAL_ANGLES = 10, 24
 # Few enough to stay in the processor's cache, and enough for quick matrix products.
-_DRAWS_AT_ONCE = 400
+_DRAWS_AT_ONCE = 200
 _LOG_RANGE = (-20.0, 20.0)
 
 
