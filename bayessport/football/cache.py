@@ -1,4 +1,4 @@
-"""Solved tables on disk, so that a model is solved once and not once a session.
+"""Solved tables on disk, so that a model is solved once and not in every process.
 
 A table is a file of raw numbers, named by a digest of all that went into it. It is mapped into
 memory, so a question reads only the pages it needs. Without a writable folder, nothing is kept.

@@ -66,7 +66,7 @@ def pretrained(*, draws: int = 200, seed: int | None = None) -> FootballModel:
     draws : int
         The number of posterior draws.
     seed : int, optional
-        By default 0, so that the solution kept on disk serves every session.
+        By default 0, so that the solution kept on disk serves every process.
 
     Returns
     -------
