@@ -48,11 +48,6 @@ def rule(ax: Axes, axis: str) -> None:
     ax.grid(axis=axis, color=FAINT, linewidth=0.8)  # type: ignore[arg-type]
 
 
-def ink() -> str:
-    """Return the style's colour for text."""
-    return mpl.rcParams["text.color"]
-
-
 def points(size: str | float) -> float:
     """Return a font size such as "small" in points."""
     return FontProperties(size=size).get_size_in_points()

@@ -9,7 +9,7 @@ from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import note
 from bayessport.readers import baseball_cwevent, baseball_statcast
 from bayessport.readers.baseball_plays import Plays
-from bayessport.readers.sources import open_sources
+from bayessport.readers.sources import view_sources
 from bayessport.readers.table import Sources, Table, read_table
 
 _COLUMNS = (*baseball_cwevent.COLUMNS, *baseball_statcast.COLUMNS)
@@ -24,9 +24,9 @@ def iter_plays(sources: Sources, *, whole_rows: bool = False) -> Iterator[Plays]
     whole_rows : bool
         Whether to keep the columns that the model does not read.
     """
-    for name, content in open_sources(sources):
-        if isinstance(content, bytes):
-            _refuse_event_file(name, content)
+    for name, content in view_sources(sources):
+        if isinstance(content, memoryview):
+            _refuse_event_file(name, bytes(content[:4096]))
             content = io.BytesIO(content)
             content.name = name
         table = read_table(
@@ -57,9 +57,9 @@ def _read(table: Table) -> Plays:
     return read(table)
 
 
-def _refuse_event_file(name: str, content: bytes) -> None:
+def _refuse_event_file(name: str, start: bytes) -> None:
     """Say how to convert one of Retrosheet's raw event files, if that is what this is."""
-    if found := re.search(rb"^id,[A-Z0-9]{3}(\d{4})\d{5}\s*$", content[:4096], re.MULTILINE):
+    if found := re.search(rb"^id,[A-Z0-9]{3}(\d{4})\d{5}\s*$", start, re.MULTILINE):
         year = found[1].decode()
         raise InputError(
             f"{name} is one of Retrosheet's raw event files. Convert them with Chadwick, in "

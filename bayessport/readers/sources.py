@@ -34,12 +34,6 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
-def open_sources(sources: Sources) -> Iterator[tuple[str, bytes | pd.DataFrame]]:
-    """Like `view_sources`, with a copy of each file's bytes."""
-    for name, content in view_sources(sources):
-        yield name, content if isinstance(content, pd.DataFrame) else bytes(content)
-
-
 def view_sources(sources: Sources) -> Iterator[tuple[str, memoryview | pd.DataFrame]]:
     """Yield the name and the unpacked content of each file or frame, one at a time."""
     if isinstance(sources, pd.DataFrame):
