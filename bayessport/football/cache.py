@@ -9,6 +9,7 @@ import functools
 import hashlib
 import os
 from collections.abc import Callable
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,14 @@ from bayessport.core.files import write_atomically
 # Past this, the tables that were used longest ago are removed.
 MOST_BYTES = 1500 * 2**20
 _SUFFIX = ".football"
+# The code that a solved table depends on.
+SOLVING_MODULES = (
+    *("core/seeds", "markov/clock", "markov/dirichlet", "markov/lanes", "markov/rows"),
+    *("football/contexts", "football/counts", "football/field", "football/layout"),
+    *("football/network", "football/nodes", "football/ordering", "football/outcomes"),
+    *("football/priors", "football/rates", "football/scoring", "football/situations"),
+    *("football/smoothing", "football/solution", "football/ways", "football/winning"),
+)
 
 
 def cache_folder() -> Path:
@@ -53,12 +62,9 @@ def cached(
 @functools.cache
 def _code_digest() -> str:
     """Tell releases apart, and also edited copies of one release."""
-    digest, here = (
-        hashlib.sha256(f"{bayessport.__version__} {np.__version__}".encode()),
-        Path(__file__).parent,
-    )
-    for source in sorted([*here.glob("*.py"), *here.parent.glob("markov/*.py")]):
-        digest.update(source.read_bytes())
+    digest = hashlib.sha256(f"{bayessport.__version__} {np.__version__}".encode())
+    for module in SOLVING_MODULES:
+        digest.update((files("bayessport") / f"{module}.py").read_bytes())
     return digest.hexdigest()
 
 
