@@ -63,7 +63,7 @@ class GameFiles:
         return read_fixtures(source, neutral=neutral, **self._shared())
 
     def _shared(self) -> dict[str, Any]:
-        from bayessport.readers.teams import read_aliases
+        from bayessport.readers.games.teams import read_aliases
 
         aliases: dict[str, str] = {}
         for each in self.alias or []:

@@ -110,7 +110,7 @@ def _sport_of(source: GameFiles) -> str | None:
     """Tell from the first file's columns whether it is play-by-play, and of which sport."""
     from bayessport.core.notes import quiet
     from bayessport.core.storage import is_saved_fit
-    from bayessport.readers.baseball_cwevent import field_names
+    from bayessport.readers.baseball.cwevent import field_names
     from bayessport.readers.table import iter_tables
 
     first = source.files[0]

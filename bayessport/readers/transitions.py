@@ -11,8 +11,7 @@ import pandas as pd
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import note
 from bayessport.readers.cells import cell_text
-from bayessport.readers.table import Sources, Table, iter_tables
-from bayessport.readers.tidy import omissions
+from bayessport.readers.table import Sources, Table, iter_tables, omissions
 
 _SPELLINGS = {
     "state": ("state", "from", "from_state", "current_state"),

@@ -13,8 +13,7 @@ import pyarrow as pa
 import pytest
 
 from bayessport import InputError
-from bayessport.readers import sources
-from bayessport.readers.table import iter_tables, read_table
+from bayessport.readers.table import iter_tables, read_table, sources
 
 CLEAN = "Team,Goal Diff,Day\nSão Paulo,-2.5,2024-01-13\nNA,1200,2024-02-01\n007,0,2024-02-02\n"
 FRAME = pd.read_csv(io.StringIO(CLEAN), keep_default_na=False, parse_dates=["Day"])

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bayessport.readers import layouts
 from bayessport.readers.cells import BadCell
-from bayessport.readers.columns import with_columns
-from bayessport.readers.headers import column_key
-from bayessport.readers.roles import Roles, naming
+from bayessport.readers.games import layouts
+from bayessport.readers.games.roles import Roles, naming
 from bayessport.readers.table import Table
+from bayessport.readers.table.columns import with_columns
+from bayessport.readers.table.headers import column_key
 
 # Where the side that a row lists first played.
 AT_HOME, NEUTRAL, AWAY = 1, 0, -1

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from bayessport.readers import layouts
 from bayessport.readers.cells import matching
-from bayessport.readers.columns import is_measured
-from bayessport.readers.roles import Roles
+from bayessport.readers.games import layouts
+from bayessport.readers.games.roles import Roles
 from bayessport.readers.table import Table
+from bayessport.readers.table.columns import is_measured
 
 # Patterns for a whole cell, as `_words` gives it. A 0 stands for a score.
 _VOID = {

@@ -9,16 +9,16 @@ import pandas as pd
 
 from bayessport.core.errors import InputError
 from bayessport.core.limits import require_within
-from bayessport.readers import layouts, sides
-from bayessport.readers.calendar import implied_seasons, read_dates
 from bayessport.readers.cells import matching
-from bayessport.readers.columns import with_columns
-from bayessport.readers.headers import column_key, is_unnamed
-from bayessport.readers.results import has_results, read_results
-from bayessport.readers.roles import Roles, naming
+from bayessport.readers.games import layouts, sides
+from bayessport.readers.games.days import implied_seasons, read_dates
+from bayessport.readers.games.results import has_results, read_results
+from bayessport.readers.games.roles import Roles, naming
+from bayessport.readers.games.teams import Roster
+from bayessport.readers.games.voids import drop_void_games
 from bayessport.readers.table import Table
-from bayessport.readers.teams import Roster
-from bayessport.readers.voids import drop_void_games
+from bayessport.readers.table.columns import with_columns
+from bayessport.readers.table.headers import column_key, is_unnamed
 
 MAX_COUNTED_GAMES = 100_000_000
 _ALWAYS_READ = ("home_score", "away_score", "score", "result", "neutral", "location")

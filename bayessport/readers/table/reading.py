@@ -1,4 +1,4 @@
-"""The one table reader, for games, fixtures, chain transitions and play-by-play."""
+"""From any source to a `Table`, without its empty rows and repeated headers."""
 
 import contextlib
 import re
@@ -9,12 +9,16 @@ import pandas as pd
 
 from bayessport.core.errors import InputError, name_some
 from bayessport.readers import cells
-from bayessport.readers.formats import read_content
-from bayessport.readers.grid import Table
-from bayessport.readers.headers import Headerless, Wanted, column_key, is_unnamed, unique_labels
-from bayessport.readers.sources import Source, Sources, view_sources
-
-__all__ = ["Source", "Sources", "Table", "column_key", "iter_tables", "read_table"]
+from bayessport.readers.table.formats import read_content
+from bayessport.readers.table.grid import Table
+from bayessport.readers.table.headers import (
+    Headerless,
+    Wanted,
+    column_key,
+    is_unnamed,
+    unique_labels,
+)
+from bayessport.readers.table.sources import Source, Sources, view_sources
 
 
 def iter_tables(

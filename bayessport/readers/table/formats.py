@@ -11,8 +11,8 @@ import pyarrow as pa
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import note
 from bayessport.readers.cells import cell_text
-from bayessport.readers.delimited import as_utf8, frame_of_rows, read_delimited
-from bayessport.readers.headers import ROWS_SEARCHED, Wanted
+from bayessport.readers.table.delimited import as_utf8, frame_of_rows, read_delimited
+from bayessport.readers.table.headers import ROWS_SEARCHED, Wanted
 
 _REFUSED = {
     b"\xd0\xcf\x11\xe0": "an old or protected Excel file. Save it as .xlsx or CSV",

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import note
-from bayessport.readers import baseball_cwevent, baseball_statcast
-from bayessport.readers.baseball_plays import Plays
-from bayessport.readers.sources import view_sources
+from bayessport.readers.baseball import cwevent, statcast
+from bayessport.readers.baseball.plays import Plays
 from bayessport.readers.table import Sources, Table, read_table
+from bayessport.readers.table.sources import view_sources
 
-_COLUMNS = (*baseball_cwevent.COLUMNS, *baseball_statcast.COLUMNS)
+_COLUMNS = (*cwevent.COLUMNS, *statcast.COLUMNS)
 
 
 def iter_plays(sources: Sources, *, whole_rows: bool = False) -> Iterator[Plays]:
@@ -33,7 +33,7 @@ def iter_plays(sources: Sources, *, whole_rows: bool = False) -> Iterator[Plays]
             content,
             columns=None if whole_rows else _COLUMNS,
             expect=_COLUMNS,
-            headerless=baseball_cwevent.field_names,
+            headerless=cwevent.field_names,
         )
         plays = _read(replace(table, name=name))
         for kind, count in plays.table.left_out.items():
@@ -43,9 +43,9 @@ def iter_plays(sources: Sources, *, whole_rows: bool = False) -> Iterator[Plays]
 
 def _read(table: Table) -> Plays:
     if table.find("INN_CT", "OUTS_CT"):
-        read, marks = baseball_cwevent.read_cwevent, ("GAME_ID", "INN_CT")
+        read, marks = cwevent.read_cwevent, ("GAME_ID", "INN_CT")
     elif table.find("game_pk", "inning_topbot"):
-        read, marks = baseball_statcast.read_statcast, ("game_pk", "inning")
+        read, marks = statcast.read_statcast, ("game_pk", "inning")
     else:
         raise InputError(
             f"{table.name} is neither cwevent output nor a Statcast export: it has no column "

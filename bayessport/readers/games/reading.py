@@ -1,4 +1,4 @@
-"""Game files and frames, in any layout, to one tidy table. See docs/input.md."""
+"""Reading each table of games, and joining them into one."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -10,18 +10,18 @@ import pyarrow as pa
 
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import is_quiet, note
-from bayessport.readers import layouts, sides
 from bayessport.readers.calendar import Seasons, Selection, When
 from bayessport.readers.cells import name_key
-from bayessport.readers.columns import map_columns, with_columns
 from bayessport.readers.dates import UnsettledOrder
-from bayessport.readers.listing import Listing, list_fixtures, list_games
-from bayessport.readers.repeats import find_repeats
-from bayessport.readers.results import has_results
-from bayessport.readers.roles import Roles, advice, check_columns, find_roles
-from bayessport.readers.table import Sources, Table, iter_tables
-from bayessport.readers.teams import Aliases, Roster, apply_aliases, read_aliases
-from bayessport.readers.tidy import describe, is_tidy, omissions
+from bayessport.readers.games import layouts, sides
+from bayessport.readers.games.listing import Listing, list_fixtures, list_games
+from bayessport.readers.games.repeats import find_repeats
+from bayessport.readers.games.results import has_results
+from bayessport.readers.games.roles import Roles, advice, check_columns, find_roles
+from bayessport.readers.games.teams import Aliases, Roster, apply_aliases, read_aliases
+from bayessport.readers.games.tidy import describe, is_tidy
+from bayessport.readers.table import Sources, Table, iter_tables, omissions
+from bayessport.readers.table.columns import map_columns, with_columns
 
 _LEADING = (*layouts.TIDY_COLUMNS, "margin", "season", "postseason")
 

@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from bayessport.readers import layouts
-from bayessport.readers.listing import Listing
+from bayessport.readers.games import layouts
+from bayessport.readers.games.listing import Listing
 
 _GAME = ["date", "home", "away", "neutral", "home_score", "away_score", "result"]
 # With no dates to go by, two rows are one game only where that is the table's habit.

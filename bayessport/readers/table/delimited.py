@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from bayessport.core.errors import InputError
-from bayessport.readers.columns import map_columns
-from bayessport.readers.headers import ROWS_SEARCHED, Header, Wanted
+from bayessport.readers.table.columns import map_columns
+from bayessport.readers.table.headers import ROWS_SEARCHED, Header, Wanted
 
 _SEPARATORS = ",;\t|"
 # Short files cannot tell one 8-bit code page from another, so only one is listed.

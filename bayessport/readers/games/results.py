@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bayessport.core.errors import InputError
-from bayessport.readers import cells, layouts
-from bayessport.readers.headers import column_key
-from bayessport.readers.roles import Roles, naming
-from bayessport.readers.scores import NO_RESULT, read_scores
+from bayessport.readers import cells
+from bayessport.readers.games import layouts
+from bayessport.readers.games.roles import Roles, naming
+from bayessport.readers.games.scores import NO_RESULT, read_scores
+from bayessport.readers.games.teams import bare_name
+from bayessport.readers.games.voids import unfinished
 from bayessport.readers.table import Table
-from bayessport.readers.teams import bare_name
-from bayessport.readers.voids import unfinished
+from bayessport.readers.table.headers import column_key
 
 _TIE_WORDS = r"d|t|x|draw|drawn|tie|tied|tie \(.*\)|both.?bad|0[.,]5|(1/2|1\u20442)-(1/2|1\u20442)"
 _WIN_WORDS = r"1|1[.,]0|w|win|won|true|yes|y|1-0"

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from bayessport.core.errors import InputError, name_some, unknown_name
-from bayessport.readers import layouts
-from bayessport.readers.headers import column_key, is_unnamed
-from bayessport.readers.layouts import Layout
+from bayessport.readers.games import layouts
+from bayessport.readers.games.layouts import Layout
 from bayessport.readers.table import Table
+from bayessport.readers.table.headers import column_key, is_unnamed
 
 _COUNTS = {"home_wins", "away_wins", "ties"}
 _OUTCOMES = {"score", "away_home_score", "result", "margin", "winner", *_COUNTS}

@@ -10,7 +10,7 @@ import pandas as pd
 
 from bayessport.core.errors import InputError
 from bayessport.core.notes import note
-from bayessport.readers.baseball_plays import (
+from bayessport.readers.baseball.plays import (
     MOST_INNINGS_PLAYED,
     MOST_SCORE,
     UNKNOWN,

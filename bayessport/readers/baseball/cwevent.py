@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from bayessport.readers.baseball_plays import (
+from bayessport.readers.baseball.plays import (
     MOST_INNINGS_PLAYED,
     MOST_SCORE,
     Plays,

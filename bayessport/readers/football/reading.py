@@ -12,9 +12,9 @@ import pandas as pd
 
 from bayessport.core.errors import InputError
 from bayessport.core.notes import note
-from bayessport.readers.football_games import COLUMNS as GAME_COLUMNS
-from bayessport.readers.football_games import HALF, optional, read_clock, read_game_facts, says
-from bayessport.readers.football_sequence import add_results
+from bayessport.readers.football.games import COLUMNS as GAME_COLUMNS
+from bayessport.readers.football.games import HALF, optional, read_clock, read_game_facts, says
+from bayessport.readers.football.sequence import add_results
 from bayessport.readers.table import Sources, Table, iter_tables
 
 PLAYER_ROLES = ("passer", "rusher", "receiver")

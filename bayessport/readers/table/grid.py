@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from bayessport.core.errors import InputError, name_some
 from bayessport.readers import cells
-from bayessport.readers import columns as whole
 from bayessport.readers.dates import DATE_TYPE, parse_dates
-from bayessport.readers.headers import column_key
+from bayessport.readers.table import columns as whole
+from bayessport.readers.table.headers import column_key
 
 _LONGEST_QUOTE = 60
 _FEW_VALUES = 1000

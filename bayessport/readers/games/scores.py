@@ -5,10 +5,11 @@ import re
 import numpy as np
 
 from bayessport.core.errors import InputError
-from bayessport.readers import cells, layouts
-from bayessport.readers.headers import column_key
-from bayessport.readers.roles import Roles, naming
+from bayessport.readers import cells
+from bayessport.readers.games import layouts
+from bayessport.readers.games.roles import Roles, naming
 from bayessport.readers.table import Table
+from bayessport.readers.table.headers import column_key
 
 NO_RESULT = cells.MISSING | {"tbd", "tba", "tbc", "v", "vs", "vs.", "?", "*", "-:-", "preview"}
 _SCORE = re.compile(
