@@ -6,7 +6,7 @@ import hypothesis
 import pandas as pd
 import pytest
 
-from bayessport.cli.app import main
+from bayessport.cli import failures
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=40
@@ -43,7 +43,7 @@ def cli(capsys):
     def run(*arguments):
         capsys.readouterr()
         with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
+            failures.run([str(argument) for argument in arguments])
         return Finished(stop.value.code or 0, *capsys.readouterr())
 
     return run

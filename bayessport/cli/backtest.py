@@ -1,5 +1,6 @@
 """The command ``backtest``."""
 
+import signal
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -78,11 +79,11 @@ def backtest(
         case "scores":
             print_table(tested.scores(by), format, "Scores: lower losses are better")
         case "calibration":
-            title = f"Home wins, a tie counting half, with {ci_prob:.0%} intervals"
+            title = f"Home wins, a tie counting half, with {100 * ci_prob:g}% intervals"
             print_table(tested.calibration(ci_prob=ci_prob), format, title)
         case "comparison":
             others = (rival[0] if len(rival) == 1 else rival for rival in rivals)
-            title = f"Ours minus theirs, with {ci_prob:.0%} intervals: lower losses are better"
+            title = f"Ours minus theirs, with {100 * ci_prob:g}% intervals: lower losses are better"
             print_table(tested.compare(*others, ci_prob=ci_prob), format, title)
         case "predictions":
             print_table(tested.predictions, format)
@@ -94,4 +95,6 @@ def _executor(workers: int) -> "AbstractContextManager[Executor | None]":
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    return ProcessPoolExecutor(workers, get_context("spawn"))
+    # Ctrl-C reaches the workers too, and should end them without a word.
+    silent = (signal.SIGINT, signal.SIG_DFL)
+    return ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, silent)

@@ -10,6 +10,7 @@ import bayessport as bs
 from bayessport.cli import sports
 from bayessport.cli.options import CiKind, CiProb, Format, Save, Seed
 from bayessport.cli.output import print_table
+from bayessport.cli.targets import check_target
 from bayessport.core.errors import InputError
 from bayessport.core.notes import note
 
@@ -45,6 +46,7 @@ def fit(
     seed: Seed = None,
 ) -> None:
     """Fit the model to cwevent or Statcast files, and print its run expectancy."""
+    check_target("--save", save, plays)
     model = bs.baseball.fit(plays, draws=draws, seed=seed, season_variation=season_variation)
     table = model.run_expectancy(ci_prob=ci_prob, ci_kind=ci_kind)
     if save is not None:

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from bayessport.cli.options import CiKind, CiProb, Format, Save, Seed
 from bayessport.cli.output import print_table
+from bayessport.cli.targets import check_target
 from bayessport.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,9 +53,7 @@ def chain(
     seed: Seed = None,
 ) -> None:
     """Fit a Markov chain to your own states and rewards, and value each state."""
-    from bayessport.core.summary import Interval
-
-    Interval(ci_prob, ci_kind)
+    check_target("--save", save, files)
     asked = {show, steps is not None and "steps", paths is not None and "paths"} - {None, False}
     if len(asked) > 1:
         raise InputError("--show, --steps and --paths each choose the table; give one of them.")

@@ -12,6 +12,7 @@ from bayessport.cli import sports
 from bayessport.cli.groups import with_option_groups
 from bayessport.cli.options import CiKind, CiProb, Format, Save, Seed
 from bayessport.cli.output import print_table
+from bayessport.cli.targets import check_target
 from bayessport.core.errors import InputError
 from bayessport.core.notes import note
 
@@ -117,6 +118,7 @@ def fit(
     """Fit the model to nflfastR or nflscrapR files, and print its expected points."""
     import pandas as pd
 
+    check_target("--save", save, plays)
     model = bs.football.fit(plays, draws=draws, seed=seed)
     yards = pd.Index([99, *range(90, 0, -10), 5, 1], name="yards_to_goal")
     spots = pd.DataFrame({"down": 1, "yards_to_goal": yards}, index=yards)

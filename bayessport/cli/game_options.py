@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from bayessport.cli.options import option
 from bayessport.core.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def _option(help: str, metavar: str, *names: str) -> Any:
-    return Option(*names, help=help, metavar=metavar)
 
 
 @dataclass(frozen=True)
@@ -23,25 +20,30 @@ class GameFiles:
     files: Annotated[
         list[str], Argument(help="Game files or URLs, or - for standard input.", metavar="FILES")
     ]
-    season: Annotated[list[str] | None, _option("Keep this season. Repeatable.", "SEASON")] = None
-    since: Annotated[str | None, _option("Keep games from this day on.", "DATE")] = None
-    until: Annotated[str | None, _option("Keep games through this day.", "DATE")] = None
-    as_of: Annotated[str | None, _option("Treat games after this day as unplayed.", "DATE")] = None
+    season: Annotated[list[str] | None, option("Keep this season. Repeatable.", "SEASON")] = None
+    since: Annotated[str | None, option("Keep games from this day on.", "DATE")] = None
+    until: Annotated[str | None, option("Keep games through this day.", "DATE")] = None
+    as_of: Annotated[str | None, option("Treat games after this day as unplayed.", "DATE")] = None
     alias: Annotated[
         list[str] | None,
-        _option("Rename a team, or all those in a file of two columns. Repeatable.", "OLD=NEW"),
+        option("Rename a team, or all those in a file of two columns. Repeatable.", "OLD=NEW"),
     ] = None
     column: Annotated[
         list[str] | None,
-        _option("Name the column that plays a role, as in home=Host. Repeatable.", "ROLE=COLUMN"),
+        option("Name the column that plays a role, as in home=Host. Repeatable.", "ROLE=COLUMN"),
     ] = None
     day_first: Annotated[
         bool | None,
         Option("--day-first/--month-first", help="How to read a date such as 01/02/2024."),
     ] = None
     encoding: Annotated[
-        str | None, _option("For text that is not UTF-8, UTF-16 or Windows-1252.", "NAME")
+        str | None, option("For text that is not UTF-8, UTF-16 or Windows-1252.", "NAME")
     ] = None
+
+    @property
+    def paths(self) -> list[str]:
+        """Whatever may name a file that is read."""
+        return [*self.files, *(self.alias or [])]
 
     def read(self) -> "pd.DataFrame":
         """Read the games."""
@@ -68,7 +70,7 @@ class GameFiles:
         aliases: dict[str, str] = {}
         for each in self.alias or []:
             if "=" not in each and (Path(each).exists() or "://" in each):
-                aliases |= read_aliases(each)
+                aliases |= read_aliases(each, self.encoding)
             else:
                 aliases |= [_split("--alias", "OLD=NEW or a file", each)]
         return {
@@ -79,8 +81,8 @@ class GameFiles:
         }
 
 
-def _split(option: str, form: str, text: str) -> tuple[str, str]:
+def _split(name: str, form: str, text: str) -> tuple[str, str]:
     left, _, right = (part.strip() for part in text.partition("="))
     if not (left and right):
-        raise InputError(f"{option} takes {form}, not {text!r}.")
+        raise InputError(f"{name} takes {form}, not {text!r}.")
     return left, right

@@ -10,6 +10,7 @@ from bayessport.cli.game_options import GameFiles
 from bayessport.cli.groups import with_option_groups
 from bayessport.cli.options import CiKind, CiProb, Format, Save, Unknown
 from bayessport.cli.output import print_table
+from bayessport.cli.targets import check_target
 from bayessport.core.errors import InputError
 from bayessport.core.notes import note
 
@@ -29,7 +30,9 @@ def rate(
     games: GameFiles,
     model: FitOptions,
     show: Annotated[Shown, Option(help="Which table to print.")] = "ratings",
-    top: Annotated[int, Option(help="With --show ranks: the odds of being in this top.")] = 4,
+    top: Annotated[
+        int, Option(help="With --show ranks: the odds of being in this top.", min=1)
+    ] = 4,
     at: Annotated[
         str | None, Option(help="Show ratings over time as of this day.", metavar="DATE")
     ] = None,
@@ -43,20 +46,20 @@ def rate(
     format: Format = "table",
 ) -> None:
     """Rate teams from their games, or show a saved fit."""
-    from bayessport.core.summary import Interval
-
-    Interval(ci_prob, ci_kind)  # Refuse a bad interval before a long fit.
+    check_target("--save", save, games.paths)
     fit = model.fit(games)
-    if save is not None:
-        fit.save(save)
     when = {"at": at, "hindsight": hindsight, "inactive": inactive} if fit.is_dynamic else {}
     if at is not None and not (when and show == "ratings"):
         raise InputError("--at needs ratings that vary over time. To stop at a day, use --until.")
     table = _table(fit, show, top, {"ci_prob": ci_prob, "ci_kind": ci_kind}, when)
+    if save is not None:
+        fit.save(save)
     note(" ".join(fit.summary()))
     has_interval = "lower" in table.columns and show != "head-to-head"
     kind = "confidence" if fit.options.method == "mle" else "credible"
-    title = f"{show.capitalize()}, with {ci_prob:.0%} {kind} intervals" if has_interval else None
+    title = (
+        f"{show.capitalize()}, with {100 * ci_prob:g}% {kind} intervals" if has_interval else None
+    )
     print_table(table, format, title)
 
 
@@ -133,7 +136,7 @@ def predict(
     )
     if not matchup and (dates := (fit.games if table is None else table)["date"]).notna().any():
         predicted.insert(0, "date", dates)
-    title = f"{ci_prob:.0%} intervals: p_home's shows doubt about the ratings"
+    title = f"{100 * ci_prob:g}% intervals: p_home's shows doubt about the ratings"
     if fit.options.outcome == "margin":
         title += "; the margin's adds game-to-game noise"
     elif format == "table":

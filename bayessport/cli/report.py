@@ -14,6 +14,7 @@ from bayessport.cli.game_options import GameFiles
 from bayessport.cli.groups import with_option_groups
 from bayessport.cli.options import CiKind, CiProb, Format
 from bayessport.cli.output import print_table
+from bayessport.cli.targets import check_target
 from bayessport.core.errors import InputError
 
 app = typer.Typer()
@@ -74,11 +75,9 @@ def report(
     """Write a page to share: a league's from games or a saved fit, a game's from play-by-play."""
     import pandas as pd
 
-    from bayessport.core.summary import Interval
-
     # Refuse what can be refused before a long fit.
-    Interval(ci_prob, ci_kind)
-    _check_output(output, [*source.files, plays.model, plays.ratings, plays.pregame, odds.groups])
+    others = [plays.model, plays.ratings, plays.pregame, odds.groups]
+    check_target("--output", output, [*source.paths, *others])
     interval: dict[str, Any] = {"ci_prob": ci_prob, "ci_kind": ci_kind}
     if (sport := plays.sport or _sport_of(source)) is None:
         _refuse(_typed(context, plays), "is for play-by-play. If that is what this is, add --sport")
@@ -95,15 +94,6 @@ def report(
         annotated = model.annotate(source.files, **options)
         bs.report.game(annotated, output, game=plays.game, title=title)
     print_table(pd.DataFrame({"page": [str(output)], "of": [sport or "league"]}), format)
-
-
-def _check_output(output: Path, inputs: list[Any]) -> None:
-    target = output.expanduser()
-    if target.is_dir() or not target.parent.is_dir():
-        raise InputError(f"{output}: --output must name a file in a folder that exists.")
-    files = (Path(each).expanduser() for each in inputs if each is not None)
-    if target.exists() and any(file.exists() and file.samefile(target) for file in files):
-        raise InputError(f"{output} is one of the inputs: the page would replace it.")
 
 
 def _sport_of(source: GameFiles) -> str | None:

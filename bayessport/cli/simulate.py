@@ -11,7 +11,7 @@ from typer import Option
 from bayessport.cli.fit_options import FitOptions
 from bayessport.cli.game_options import GameFiles
 from bayessport.cli.groups import with_option_groups
-from bayessport.cli.options import CiKind, CiProb, Format, Unknown
+from bayessport.cli.options import CiKind, CiProb, Format, Unknown, option
 from bayessport.cli.output import print_table
 from bayessport.core.errors import InputError
 from bayessport.core.notes import note
@@ -27,34 +27,30 @@ app = typer.Typer()
 _ONLY_IN_FILES = ["remaining", "wins_lower", "wins_upper", "margin", "place_lower", "place_upper"]
 
 
-def _option(help: str, metavar: str, *names: str) -> Any:
-    return Option(*names, help=help, metavar=metavar)
-
-
 @dataclass(frozen=True)
 class SeasonOptions:
     """What the user typed about a season. Each field is one of the command's parameters."""
 
     games: Annotated[
         str | None,
-        _option("The season's games, if not those fitted.", "FILE", "--games", "--fixtures"),
+        option("The season's games, if not those fitted.", "FILE", "--games", "--fixtures"),
     ] = None
     round_robin: Annotated[
         bool, Option("--round-robin", help="Add the games needed for all to meet home and away.")
     ] = False
     points: Annotated[
         str | None,
-        _option("Rank by wins, or by points. By default 3-1-0 for soccer.", "wins|W-T-L"),
+        option("Rank by wins, or by points. By default 3-1-0 for soccer.", "wins|W-T-L"),
     ] = None
     tiebreak: Annotated[
         Literal["margin", "random"], Option(help="What separates teams that are level on points.")
     ] = "margin"
     groups: Annotated[
         str | None,
-        _option("Divisions: a file of teams and their groups, or a column.", "FILE|COLUMN"),
+        option("Divisions: a file of teams and their groups, or a column.", "FILE|COLUMN"),
     ] = None
     adjustments: Annotated[
-        list[str] | None, _option("Give or dock points: Everton=-8. Repeatable.", "TEAM=POINTS")
+        list[str] | None, option("Give or dock points: Everton=-8. Repeatable.", "TEAM=POINTS")
     ] = None
     simulations: Annotated[int, Option(help="How many seasons to play.")] = 100_000
     show: Annotated[
@@ -78,19 +74,19 @@ class BracketOptions:
 
     bracket: Annotated[
         str | None,
-        _option("""Play a knockout, not a season: '[["A", "B"], "C"]'.""", "JSON|FILE"),
+        option("""Play a knockout, not a season: '[["A", "B"], "C"]'.""", "JSON|FILE"),
     ] = None
     best_of: Annotated[
-        str | None, _option("Games in a series: one number, or one a round.", "N[,N...]")
+        str | None, option("Games in a series: one number, or one a round.", "N[,N...]")
     ] = None
     home: Annotated[
         str | None,
-        _option("The better seed's venues: H, HHAAH or 2-2-1. By default neutral.", "V[,V...]"),
+        option("The better seed's venues: H, HHAAH or 2-2-1. By default neutral.", "V[,V...]"),
     ] = None
     seeds: Annotated[
-        str | None, _option("The teams, best seed first, or teams to seeds.", "JSON|FILE")
+        str | None, option("The teams, best seed first, or teams to seeds.", "JSON|FILE")
     ] = None
-    dates: Annotated[str | None, _option("When the rounds are played.", "DATE[,DATE...]")] = None
+    dates: Annotated[str | None, option("When the rounds are played.", "DATE[,DATE...]")] = None
 
 
 @app.command()
@@ -100,19 +96,19 @@ def simulate(
     league: SeasonOptions,
     knockout: BracketOptions,
     model: FitOptions,
+    hindsight: Annotated[
+        bool, Option("--hindsight", help="Keep a fit that has seen the games to be simulated.")
+    ] = False,
     unknown: Unknown = "error",
     ci_prob: CiProb = 0.9,
     ci_kind: CiKind = "eti",
     format: Format = "table",
 ) -> None:
     """Give the odds for the rest of a season, or for a bracket, from games or a saved fit."""
-    from bayessport.core.summary import Interval
-
-    Interval(ci_prob, ci_kind)  # Refuse a bad interval before a long fit.
     interval: dict[str, Any] = {"ci_prob": ci_prob, "ci_kind": ci_kind}
     if knockout.bracket is None:
         _refuse_any(knockout, "needs --bracket")
-        simulation = _play_season(source, league, model, unknown)
+        simulation = _play_season(source, league, model, unknown=unknown, hindsight=hindsight)
         note(" ".join(simulation.summary()))
         table, title = _season_table(simulation, league, interval)
         if format == "table":
@@ -120,9 +116,15 @@ def simulate(
     else:
         _refuse_any(league, "is for a season, not for --bracket")
         table = _play_bracket(
-            source, knockout.bracket, knockout, model, unknown=unknown, **interval
+            source,
+            knockout.bracket,
+            knockout,
+            model,
+            unknown=unknown,
+            hindsight=hindsight,
+            **interval,
         )
-        title = f"Odds of getting through each round, with the title's {ci_prob:.0%} interval"
+        title = f"Odds of getting through each round, with the title's {100 * ci_prob:g}% interval"
     print_table(table, format, title)
 
 
@@ -133,7 +135,7 @@ def _refuse_any(options: SeasonOptions | BracketOptions, reason: str) -> None:
 
 
 def _play_season(
-    source: GameFiles, league: SeasonOptions, model: FitOptions, unknown: Any
+    source: GameFiles, league: SeasonOptions, model: FitOptions, **shared: Any
 ) -> "SeasonSimulation":
     from bayessport.core.storage import is_saved_fit
     from bayessport.forecast.rules import Points
@@ -164,10 +166,10 @@ def _play_season(
         tiebreak=league.tiebreak,
         groups=league.groups,
         adjustments=adjustments,
-        unknown=unknown,
         simulations=league.simulations,
         seed=model.seed,
         **selection,
+        **shared,
     )
 
 
@@ -199,7 +201,7 @@ def _season_table(
         table = simulation.standings(
             league.top, league.bottom, within_group=league.within_group, **interval
         )
-        return table, f"{title}, with {interval['ci_prob']:.0%} intervals"
+        return table, f"{title}, with {100 * interval['ci_prob']:g}% intervals"
     if league.show == "places":
         return simulation.places(within_group=league.within_group), f"{title}: odds of each place"
     table = simulation.wins() if league.show == "wins" else simulation.points()
@@ -236,13 +238,13 @@ def _one_or_each(values: list[Any] | None) -> Any:
     return values[0] if values and len(values) == 1 else values or None
 
 
-def _read_json(option: str, typed: str) -> Any:
+def _read_json(name: str, typed: str) -> Any:
     advice = """Put names in double quotes, as in '[["A", "B"], ["C", "D"]]'."""
     is_inline = typed.lstrip().startswith(("[", "{"))
     if not is_inline and not Path(typed).expanduser().is_file():
-        raise InputError(f"{option}: {typed!r} is neither JSON nor a file. {advice}")
+        raise InputError(f"{name}: {typed!r} is neither JSON nor a file. {advice}")
     try:
         return json.loads(typed if is_inline else Path(typed).expanduser().read_bytes())
     except (ValueError, RecursionError) as error:
-        where = option if is_inline else typed
+        where = name if is_inline else typed
         raise InputError(f"{where} is not valid JSON: {error}. {advice}") from None

@@ -1,57 +1,70 @@
 """Tables as aligned text, CSV and JSON. Users' text stays text in all three."""
 
-import csv
 import json
 import math
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
+from json.encoder import encode_basestring_ascii
 from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
 from bayessport.core.notes import printable
+from bayessport.core.threads import in_threads
 from bayessport.readers.cells import guarded
 
 _GAP = "  "
-_BATCH_ROWS = 20_000
+_BATCH_CELLS = 100_000
+# A spreadsheet may split at a semicolon or a tab too, and find a formula in what follows.
+_NEEDS_QUOTES = re.compile('[",;\t\r\n]')
 
 
 def write_csv(table: pd.DataFrame, file: TextIO) -> None:
     """Write CSV with full precision, in which a spreadsheet finds no formula."""
+    in_terminal = file.isatty()
 
-    def safe(text: str) -> str:
-        # The csv module would leave a lone carriage return unquoted.
-        return guarded(printable(text) if file.isatty() else re.sub("\r\n?", "\n", text))
+    def cell(value: Any) -> str:
+        text = guarded(printable(_text(value)) if in_terminal else _text(value))
+        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(safe(_label(label)) for label in table.columns)
-    for batch in _batches(table):
-        columns = [
-            pa.array(values, from_pandas=True).cast(pa.string()).to_pylist()
-            if values.dtype.kind in "iuf"
-            else _each_distinct(values, lambda value: safe(_text(value)))
-            for _, values in batch.items()
-        ]
-        writer.writerows(zip(*columns, strict=True))
+    def column(values: pd.Series) -> pa.Array:
+        if values.dtype.kind in "iuf":
+            return pa.array(values, from_pandas=True).cast(pa.string()).fill_null("")
+        return _each_distinct(values, cell)
+
+    file.write(",".join(cell(_label(label)) for label in table.columns))
+    file.writelines(_rows(table, column, ["\n", *"," * (table.shape[1] - 1)], ""))
+    file.write("\n")
 
 
 def write_json(table: pd.DataFrame, file: TextIO) -> None:
     """Write an array of records with full precision. What is not a finite number is null."""
-    labels = list(map(_label, table.columns))
-    encode = json.JSONEncoder(allow_nan=False).encode
-    separator = "\n"
-    file.write("[")
-    for batch in _batches(table):
-        columns = [_json_values(values) for _, values in batch.items()]
-        for row in zip(*columns, strict=True):
-            file.write(separator + encode(dict(zip(labels, row, strict=True))))
-            separator = ",\n"
+    keys = [f", {json.dumps(_label(label))}: " for label in table.columns]
+    batches = _rows(table, _json_column, [",\n{" + keys[0].removeprefix(", "), *keys[1:]], "}")
+    file.write("[" + next(batches, "").removeprefix(","))
+    file.writelines(batches)
     file.write("\n]\n")
+
+
+def _rows(
+    table: pd.DataFrame, column: Callable[[pd.Series], pa.Array], before: list[str], end: str
+) -> Iterator[str]:
+    """Yield batches of rows as text: each cell after its text from `before`, and then `end`."""
+    step = max(1, _BATCH_CELLS // table.shape[1])
+
+    def batch(start: int) -> str:
+        cells = (column(values) for _, values in table.iloc[start : start + step].items())
+        rows = pc.binary_join_element_wise(*chain(*zip(before, cells, strict=True)), end, "")
+        return "".join(rows.to_pylist())
+
+    return in_threads(batch, range(0, len(table), step), "Writing")
 
 
 def write_text(table: pd.DataFrame, file: TextIO, title: str | None, keys: int) -> None:
@@ -99,7 +112,10 @@ def _aligned(label: str, values: pd.Series) -> list[str]:
         cells = _numbers(values)
         width = max([cell_len(label), *map(len, cells)])
         return [" " * (width - cell_len(label)) + label, *(cell.rjust(width) for cell in cells)]
-    cells = [label, *_each_distinct(values, lambda value: printable(_text(value, "z.3f")))]
+    cells = [
+        label,
+        *_each_distinct(values, lambda value: printable(_text(value, "z.3f"))).to_pylist(),
+    ]
     widths = {cell: cell_len(cell) for cell in set(cells)}
     width = max(widths.values())
     padded = {cell: cell + " " * (width - own) for cell, own in widths.items()}
@@ -122,17 +138,11 @@ def _numbers(values: pd.Series) -> list[str]:
     return ["" if math.isnan(number) else format(number, style) for number in numbers.tolist()]
 
 
-def _batches(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    for start in range(0, len(table), _BATCH_ROWS):
-        yield table.iloc[start : start + _BATCH_ROWS]
-
-
-def _each_distinct(values: pd.Series, convert: Callable[[Any], Any]) -> list[Any]:
+def _each_distinct(values: pd.Series, convert: Callable[[Any], str]) -> pa.Array:
     if values.dtype == object:  # Its cells may have no hash, and 1 would be taken for True.
-        return list(map(convert, values))
+        return pa.array(map(convert, values), pa.string())
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    converted = list(map(convert, distinct.tolist()))
-    return [converted[code] for code in codes.tolist()]
+    return pa.array(map(convert, distinct.tolist()), pa.string()).take(codes)
 
 
 def _is_missing(value: Any) -> bool:
@@ -140,6 +150,8 @@ def _is_missing(value: Any) -> bool:
 
 
 def _text(value: Any, style: str = "") -> str:
+    if isinstance(value, str):
+        return value
     if _is_missing(value):
         return ""
     if isinstance(value, pd.Timestamp):
@@ -151,16 +163,23 @@ def _label(label: Any) -> str:
     return " ".join(map(_text, label)).strip() if isinstance(label, tuple) else _text(label)
 
 
-def _json_values(values: pd.Series) -> list[Any]:
-    if values.dtype.kind == "f":
-        numbers = values.to_numpy(dtype=float, na_value=np.nan).tolist()
-        return [number if math.isfinite(number) else None for number in numbers]
-    return _each_distinct(values, _json_value)
+def _json_column(values: pd.Series) -> pa.Array:
+    if values.dtype.kind in "iu":
+        return pa.array(values).cast(pa.string()).fill_null("null")
+    if values.dtype.kind != "f":
+        return _each_distinct(values, _json_cell)
+    numbers = values.to_numpy(dtype=float, na_value=np.nan)
+    texts = pa.array(numbers, mask=~np.isfinite(numbers)).cast(pa.string())
+    if (numbers == np.rint(numbers)).any():  # Arrow writes 1.0 as 1, which reads as an integer.
+        texts = pc.replace_substring_regex(texts, r"^-?\d+$", r"\0.0")
+    return texts.fill_null("null")
 
 
-def _json_value(value: Any) -> Any:
+def _json_cell(value: Any) -> str:
+    if isinstance(value, str):
+        return encode_basestring_ascii(value)
     if isinstance(value, np.number | np.bool_):
         value = value.item()
     if _is_missing(value) or (isinstance(value, float) and math.isinf(value)):
-        return None
-    return value if isinstance(value, int | float) else _text(value)
+        return "null"
+    return json.dumps(value if isinstance(value, int | float) else _text(value))

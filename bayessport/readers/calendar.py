@@ -11,7 +11,7 @@ import pandas as pd
 
 from bayessport.core.errors import InputError, name_some
 from bayessport.readers.cells import BadCell, cell_text
-from bayessport.readers.dates import DATE_TYPE, parse_dates
+from bayessport.readers.dates import DATE_TYPE, UnsettledOrder, parse_dates
 from bayessport.readers.table import column_key
 
 type When = str | int | datetime.date | np.datetime64
@@ -83,7 +83,10 @@ class Selection:
         games = games if chosen.all() else games[chosen]
         if self.cutoff is None:
             return games
-        return _forget_results(games, ~(dates[chosen] < self.cutoff), remarks)
+        later = ~(dates[chosen] < self.cutoff)
+        if count := int((later & games["result"].notna().to_numpy()).sum()):
+            remarks.append(f"Results after as_of, now unplayed: {count:,}")
+        return forget_results(games, later)
 
 
 def span(games: pd.DataFrame) -> str:
@@ -98,7 +101,8 @@ def _period(option: str, when: When, day_first: bool | None) -> tuple[np.datetim
     try:
         start = parse_dates([text], day_first)[0]
     except BadCell as bad:
-        raise InputError(f"{option}: {text!r} {bad}. Write it as YYYY-MM-DD.") from None
+        advice = "" if isinstance(bad, UnsettledOrder) else ". Write it as YYYY-MM-DD"
+        raise InputError(f"{option}: {text!r} {bad}{advice}.") from None
     if np.isnat(start):
         raise InputError(f"{option}: {text!r} is not a date. Write it as YYYY-MM-DD.")
     if re.fullmatch(r"\d{4}", text):
@@ -142,9 +146,8 @@ def _in_seasons(games: pd.DataFrame, wanted: list[str], remarks: list[str]) -> n
     return chosen[codes]
 
 
-def _forget_results(games: pd.DataFrame, later: np.ndarray, remarks: list[str]) -> pd.DataFrame:
-    if count := int((later & games["result"].notna().to_numpy()).sum()):
-        remarks.append(f"Results after as_of, now unplayed: {count:,}")
+def forget_results(games: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+    """Make the marked games unplayed."""
     return games.assign(
-        **{label: games[label].mask(later) for label in _OUTCOME_COLUMNS if label in games}
+        **{label: games[label].mask(rows) for label in _OUTCOME_COLUMNS if label in games}
     )

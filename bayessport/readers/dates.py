@@ -1,4 +1,4 @@
-"""Dates in their usual spellings, with one order of day and month for a whole column."""
+"""Dates in their usual spellings, with one order of day, month and year for a whole column."""
 
 import datetime
 import re
@@ -11,10 +11,14 @@ from dateutil import parser
 
 from bayessport.readers.cells import MISSING, BadCell
 
+type Order = tuple[str, str, str]
+
 DATE_TYPE = "datetime64[us]"
+_DAY_FIRST, _MONTH_FIRST = ("day", "month", "year"), ("month", "day", "year")
+_YEAR_FIRST = ("year", "month", "day")
 _UNKNOWN = MISSING | {"tbd", "tba", "tbc", "?"}
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
-_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_THREE_NUMBERS = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?![\d:])")
 # A weekday, a week or a game of a doubleheader.
 _BRACKETED = re.compile(r"\((W?\d\d?|[A-Za-z]{1,3})\)")
 _SPREADSHEET_DAY_ZERO = datetime.datetime(1899, 12, 30)
@@ -28,7 +32,7 @@ class NoYear(BadCell):
 
 
 class UnsettledOrder(BadCell):
-    """Dates, such as ``01/02/2024``, that all read as well with either day or month first."""
+    """Dates, such as ``01/02/2024``, that all read as well in another order."""
 
 
 def parse_dates(
@@ -50,14 +54,12 @@ def parse_dates(
         for index in np.flatnonzero(np.isnat(dates)).tolist()
         if texts[index].casefold() not in _UNKNOWN
     }
-    if day_first is None:
-        day_first = _settle_order(rest, usually_day_first)
+    order = _settle_order(rest, day_first, usually_day_first)
     for index, text in rest.items():
         try:
-            date = _parse_date(text, day_first)
+            date = _parse_date(text, order)
         except (ValueError, OverflowError):
-            order = "day" if day_first else "month"
-            how = f" with the {order} first" if _DAY_AND_MONTH.search(text) else ""
+            how = f" with the {order[0]} first" if _THREE_NUMBERS.search(text) else ""
             raise BadCell(index, f"is not a date{how}") from None
         if date is None:
             raise NoYear(index, "has no year")
@@ -65,34 +67,67 @@ def parse_dates(
     return dates
 
 
-def _settle_order(texts: dict[int, str], usually_day_first: bool | None) -> bool:
-    found = {index: m for index, text in texts.items() if (m := _DAY_AND_MONTH.search(text))}
-    day_first = sum(int(m[1]) > 12 >= int(m[3]) for m in found.values())
-    month_first = sum(int(m[3]) > 12 >= int(m[1]) for m in found.values())
-    if day_first or month_first:
-        return day_first >= month_first
-    if usually_day_first is not None:
-        return usually_day_first
-    for index, match in found.items():
-        # Nobody writes the month first with dots.
-        if int(match[1]) != int(match[3]) and int(match[1]) <= 12 and match[2] != ".":
+def _settle_order(texts: dict[int, str], day_first: bool | None, usually: bool | None) -> Order:
+    """Find the one order in which a column's dates, such as ``24/01/13``, can be read."""
+    found = {index: m for index, text in texts.items() if (m := _THREE_NUMBERS.search(text))}
+    if day_first or not found:
+        return _DAY_FIRST
+    orders = [_MONTH_FIRST] if day_first is False else [_DAY_FIRST, _MONTH_FIRST]
+    if all(len(match[1]) == 2 and len(match[4]) <= 2 for match in found.values()):
+        orders.append(_YEAR_FIRST)
+    days = {order: [_day(match, order) for match in found.values()] for order in orders}
+    fewest_faults = min(each.count(None) for each in days.values())
+    orders = [order for order in orders if days[order].count(None) == fewest_faults]
+    habit = _DAY_FIRST if usually and day_first is None else _MONTH_FIRST
+    if habit in orders and (day_first, usually) != (None, None):
+        return habit
+    if _DAY_FIRST in orders and all(match[2] == "." for match in found.values()):
+        orders = [order for order in orders if order != _MONTH_FIRST]  # Nobody writes that.
+    if _YEAR_FIRST in orders and len(orders) > 1:
+        orders = _by_end_with_the_year(orders, days)
+    for index, *readings in zip(found, *(days[order] for order in orders), strict=True):
+        if len(set(readings)) > 1 and None not in readings:
+            firsts = " or the ".join(order[0] for order in orders)
             raise UnsettledOrder(
                 index,
-                "could have the day or the month first. Say which with day_first=True or False "
-                "(--day-first or --month-first)",
+                f"could have the {firsts} first. Say which with day_first=True or False "
+                "(--day-first or --month-first), or write it as YYYY-MM-DD",
             )
-    return True
+    return orders[0]
 
 
-def _parse_date(text: str, day_first: bool) -> datetime.datetime | None:
+def _by_end_with_the_year(
+    orders: list[Order], days: dict[Order, list[datetime.date | None]]
+) -> list[Order]:
+    """Games fall on many days of a few years, so the year is the number that varies less."""
+    year_last, year_first = orders[:-1], set(filter(None, days[_YEAR_FIRST]))
+    leading, trailing = ({day.year for day in year_first}, {day.day for day in year_first})
+    # One game a year, always near one date, would also vary little in its first number.
+    if len(year_first) > len(trailing) >= 3 * len(leading):
+        return [_YEAR_FIRST]
+    return year_last if len(leading) > len(trailing) else orders
+
+
+def _day(match: re.Match[str], order: Order) -> datetime.date | None:
+    """Return the date that three numbers make in this order, if they make one."""
+    parts = dict(zip(order, match.group(1, 3, 4), strict=True))
+    if len(parts["year"]) == 1:
+        return None
+    year = int(parts["year"]) if len(parts["year"]) == 4 else _full_year(int(parts["year"]))
+    try:
+        return datetime.date(year, int(parts["month"]), int(parts["day"]))
+    except ValueError:
+        return None
+
+
+def _parse_date(text: str, order: Order) -> datetime.datetime | None:
     if re.fullmatch(r"\d\d?[/.-]\d\d?\.?", text):
         return None
     if re.fullmatch(r"\d+(\.\d+)?", text):
         return _from_number(text)
-    if match := _DAY_AND_MONTH.search(text):
-        day, month = (match[1], match[3]) if day_first else (match[3], match[1])
-        year = int(match[4]) if len(match[4]) == 4 else _full_year(int(match[4]))
-        date = datetime.date(year, int(month), int(day))
+    if match := _THREE_NUMBERS.search(text):
+        if (date := _day(match, order)) is None:
+            raise ValueError(text)
         text = f"{text[: match.start()]}{date}{text[match.end() :]}"
     elif _ISO.match(text):
         datetime.date.fromisoformat(text[:10])  # dateutil would swap a 13th month for the day.

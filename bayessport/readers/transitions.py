@@ -11,7 +11,7 @@ import pandas as pd
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import note
 from bayessport.readers.cells import cell_text
-from bayessport.readers.table import Sources, Table, iter_tables, omissions
+from bayessport.readers.table import Sources, Table, iter_tables, note_omissions
 
 _SPELLINGS = {
     "state": ("state", "from", "from_state", "current_state"),
@@ -109,8 +109,7 @@ def _tidy(table: Table) -> Table:
             plain = pd.Series(list(map(plain_label, table.frame[column])), dtype=object).to_numpy()
             table = replace(table, frame=table.frame.assign(**{column: plain}))
     table = table.without_captions(*_ends(table))
-    if left_out := omissions(table.left_out):
-        note(f"Read {table.name}. {left_out[0]}")
+    note_omissions(table)
     return table
 
 

@@ -11,9 +11,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bayessport import InputError
 from bayessport.readers.table import iter_tables, read_table, sources
+from bayessport.readers.table.decoding import as_utf8
 
 CLEAN = "Team,Goal Diff,Day\nSão Paulo,-2.5,2024-01-13\nNA,1200,2024-02-01\n007,0,2024-02-02\n"
 FRAME = pd.read_csv(io.StringIO(CLEAN), keep_default_na=False, parse_dates=["Day"])
@@ -50,7 +53,7 @@ def workbook():
 
 
 SAVED = {
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-32", "cp1252")},
     "semicolons": CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200,0"),
     "tabs": CLEAN.replace(",", "\t"),
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
@@ -83,16 +86,47 @@ def test_a_workbook_gives_the_sheet_that_fits(capsys):
     assert "read the sheet 'Games', and not 'Cover'" in capsys.readouterr().err
 
 
-def test_another_encoding_can_be_named():
-    assert (
-        table_of("a,b\nШинник,1".encode("cp1251"), encoding="cp1251").text("a").item() == "Шинник"
-    )
+def test_sheets_under_one_header_are_all_read():
+    with pd.ExcelWriter(file := io.BytesIO()) as book:
+        FRAME.to_excel(book, sheet_name="2023", index=False)
+        FRAME[["Team"]].to_excel(book, sheet_name="Teams", index=False)
+        FRAME.iloc[:, ::-1].to_excel(book, sheet_name="2024", index=False, startrow=1)
+    tables = list(iter_tables(io.BytesIO(file.getvalue()), expect=["team", "day"]))
+    assert [table.name for table in tables] == ["the stream/2023", "the stream/2024"]
+    assert_clean(tables[1])
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le", "utf-8-sig", "gbk"])
+def test_another_encoding_is_named_and_never_garbled(encoding):
+    content = "a,b\nШинник,1".encode(encoding)
+    assert table_of(content, encoding=encoding).text("a").item() == "Шинник"
+    if encoding in ("cp1251", "utf-16-le"):
+        with pytest.raises(InputError, match="name its encoding"):
+            table_of(content)
+
+
+def test_mixed_encodings_are_refused():
+    content = "a,b\nKöln,1\n".encode("cp1252") + "Köln,2\n".encode()
+    with pytest.raises(InputError, match="row 3 is garbled: it mixes encodings"):
+        table_of(content)
+    with pytest.raises(InputError, match="cannot be read as 'klingon'"):
+        table_of(content, encoding="klingon")
+
+
+def test_windows_text_is_not_assumed_unsaid(capsys):
+    table_of(SAVED["cp1252"])
+    assert "read as Windows-1252" in capsys.readouterr().err
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\x00\ufeff")))
+def test_utf8_is_never_taken_for_anything_else(text):
+    assert as_utf8("file", text.encode(), None) == text.encode()
 
 
 def test_rows_are_numbered_as_in_the_file():
     table = table_of('Title\n\na,b\n1,"two\nlines"\n\na,b\nx,2\n')
     assert table.frame.index.tolist() == [4, 8]
-    assert table.left_out == {"empty row": 1, "repeated header": 1}
+    assert table.left_out == {"title row": 1, "empty row": 1, "repeated header": 1}
     with pytest.raises(InputError, match="row 8, column 'a': 'x' is not a number"):
         table.take(np.array([False, True])).numbers("A")
 
@@ -106,7 +140,7 @@ def test_only_wanted_columns_are_read(content):
 
 
 def test_a_file_with_no_header():
-    table = table_of("g1,3\ng2,4\n", headerless=lambda row: ["game", "runs"])
+    (table,) = iter_tables(io.StringIO("g1,3\ng2,4\n"), headerless=lambda row: ["game", "runs"])
     assert table.integers("runs").tolist() == [3, 4]
 
 
@@ -163,6 +197,9 @@ def test_dates(cells):
     [
         (["13/02/2024", "14/02/2024", "02/15/2024"], "row 4.* not a date with the day first"),
         (["01/02/2024"], "day or the month first"),
+        (["24/01/13"], "day or the year first"),
+        (["24/01/13", "24/01/20"], "day or the year first"),
+        (["26/12/19", "26/12/20", "26/12/21", "26/12/22"], "day or the year first"),
         (["September 9"], "has no year"),
         (["7"], "not a date"),
         (["Sunday"], "not a date"),
@@ -171,6 +208,13 @@ def test_dates(cells):
 def test_doubtful_dates_are_refused(cells, message):
     with pytest.raises(InputError, match=message):
         column_of(*cells).dates("value")
+
+
+@pytest.mark.parametrize("style", ["%y/%m/%d", "%d/%m/%y", "%m/%d/%y", "%y.%m.%d", "%d-%m-%y"])
+@pytest.mark.parametrize(("start", "weeks"), [("2023-08-12", 38), ("2009-01-03", 300)])
+def test_seasons_of_short_dates_show_where_the_year_is(style, start, weeks):
+    days = pd.date_range(start, periods=weeks, freq="7D")
+    assert column_of(*days.strftime(style)).dates("value").tolist() == days.tolist()
 
 
 def test_several_sources_come_one_at_a_time(tmp_path):

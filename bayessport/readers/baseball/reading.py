@@ -1,16 +1,11 @@
 """Reading baseball play-by-play, file by file, in whichever layout each file has."""
 
-import io
-import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from bayessport.core.errors import InputError, name_some
-from bayessport.core.notes import note
 from bayessport.readers.baseball import cwevent, statcast
 from bayessport.readers.baseball.plays import Plays
-from bayessport.readers.table import Sources, Table, read_table
-from bayessport.readers.table.sources import view_sources
+from bayessport.readers.table import Sources, Table, iter_tables, note_omissions
 
 _COLUMNS = (*cwevent.COLUMNS, *statcast.COLUMNS)
 
@@ -24,20 +19,12 @@ def iter_plays(sources: Sources, *, whole_rows: bool = False) -> Iterator[Plays]
     whole_rows : bool
         Whether to keep the columns that the model does not read.
     """
-    for name, content in view_sources(sources):
-        if isinstance(content, memoryview):
-            _refuse_event_file(name, bytes(content[:4096]))
-            content = io.BytesIO(content)
-            content.name = name
-        table = read_table(
-            content,
-            columns=None if whole_rows else _COLUMNS,
-            expect=_COLUMNS,
-            headerless=cwevent.field_names,
-        )
-        plays = _read(replace(table, name=name))
-        for kind, count in plays.table.left_out.items():
-            note(f"{name}: left out {count:,} {kind}{'s' * (count > 1)}.")
+    columns = None if whole_rows else _COLUMNS
+    for table in iter_tables(
+        sources, columns=columns, expect=_COLUMNS, headerless=cwevent.field_names
+    ):
+        plays = _read(table)
+        note_omissions(plays.table)
         yield plays
 
 
@@ -55,13 +42,3 @@ def _read(table: Table) -> Plays:
     if not len(table):
         raise InputError(f"{table.name} has no plays.")
     return read(table)
-
-
-def _refuse_event_file(name: str, start: bytes) -> None:
-    """Say how to convert one of Retrosheet's raw event files, if that is what this is."""
-    if found := re.search(rb"^id,[A-Z0-9]{3}(\d{4})\d{5}\s*$", start, re.MULTILINE):
-        year = found[1].decode()
-        raise InputError(
-            f"{name} is one of Retrosheet's raw event files. Convert them with Chadwick, in "
-            f"their folder: cwevent -n -f 0-96 -y {year} {year}*.EV? > plays{year}.csv"
-        )

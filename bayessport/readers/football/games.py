@@ -5,6 +5,7 @@ import pandas as pd
 
 from bayessport.core.errors import InputError
 from bayessport.core.notes import note
+from bayessport.readers.dates import UnsettledOrder
 from bayessport.readers.table import Table
 
 QUARTER = 900
@@ -47,7 +48,10 @@ def _read_dates(table: Table) -> np.ndarray:
     if table.find("game_date"):
         try:
             return table.dates("game_date")
-        except InputError:  # Little depends on the date, so the plays are still worth reading.
+        except InputError as error:
+            # Little depends on the date once the season is known.
+            if not (isinstance(error.__cause__, UnsettledOrder) and table.find("season")):
+                raise
             note(f"{table.name}: game_date is not used. Write it as year-month-day: 2024-09-08.")
     return np.full(len(table), np.datetime64("NaT", "us"))
 

@@ -15,7 +15,7 @@ from bayessport.core.notes import note
 from bayessport.readers.football.games import COLUMNS as GAME_COLUMNS
 from bayessport.readers.football.games import HALF, optional, read_clock, read_game_facts, says
 from bayessport.readers.football.sequence import add_results
-from bayessport.readers.table import Sources, Table, iter_tables
+from bayessport.readers.table import Sources, Table, iter_tables, note_omissions
 
 PLAYER_ROLES = ("passer", "rusher", "receiver")
 
@@ -90,6 +90,7 @@ def _read(table: Table) -> PlayByPlay:
     for column in _REQUIRED:
         table.require(column)
     table = table.without_captions("game_id", "posteam")
+    note_omissions(table)
     game, games = read_game_facts(table)
     rows = pd.DataFrame({"row": np.arange(len(table)), "game": game, **_read_situations(table)})
     rows["is_play"] = (rows["action"] != "") & ~_repeated(table, game)

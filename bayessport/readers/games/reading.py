@@ -84,7 +84,7 @@ def read_games(
     if aliases is None and not columns and is_tidy(source):
         return selection.apply(source, Counter(), []).reset_index(drop=True)
 
-    renames, roster = read_aliases(aliases), Roster()
+    renames, roster = read_aliases(aliases, encoding), Roster()
     listings = _list_all(_recognised(source, columns, encoding), roster, day_first)
     left_out: Counter[str] = sum((each.left_out for each in listings), Counter())
     by_year = selection.seasons is not None and "season" not in listings[0].games
@@ -145,7 +145,7 @@ def read_fixtures(
         for table, roles in _recognised(source, columns, encoding, strict=False)
     ]
     remarks = _remarks(listings, needs_dates=False)
-    games, names, _ = _joined(listings, roster, read_aliases(aliases), [])
+    games, names, _ = _joined(listings, roster, read_aliases(aliases, encoding), [])
     if games.empty:
         raise InputError(f"{_named(listings)} has no games.")
     left_out: Counter[str] = sum((each.left_out for each in listings), Counter())

@@ -84,14 +84,14 @@ def _best_spelling(spellings: Counter[str]) -> str:
     return max(spellings, key=lambda name: (spellings[name], not name.islower(), name))
 
 
-def read_aliases(aliases: Aliases | None) -> dict[str, str]:
+def read_aliases(aliases: Aliases | None, encoding: str | None = None) -> dict[str, str]:
     """Return ``{name_key(old name): new name}``, with chains of renamings followed."""
     if aliases is None:
         return {}
     if isinstance(aliases, Mapping | pd.Series):
         pairs = [(cell_text(old), cell_text(new)) for old, new in aliases.items()]
     elif isinstance(aliases, str | os.PathLike | pd.DataFrame):
-        pairs = _listed_aliases(read_table(aliases))
+        pairs = _listed_aliases(read_table(aliases, encoding=encoding))
     else:
         raise InputError("aliases must map old names to new, as in aliases={'OAK': 'LV'}.")
     if blank := [old for old, new in pairs if not new]:

@@ -1,6 +1,5 @@
 """CSV and its relatives, to a frame of text whose index is each row's number in the file."""
 
-import codecs
 import contextlib
 import csv
 import io
@@ -15,46 +14,17 @@ import pyarrow.csv
 
 from bayessport.core.errors import InputError
 from bayessport.readers.table.columns import map_columns
+from bayessport.readers.table.grid import Table
 from bayessport.readers.table.headers import ROWS_SEARCHED, Header, Wanted
 
 _SEPARATORS = ",;\t|"
-# Short files cannot tell one 8-bit code page from another, so only one is listed.
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _END = "\x00end"
 _BATCH_ROWS = 20_000
 _BLOCK_BYTES = 2**20
 
 
-def as_utf8(name: str, content: memoryview, encoding: str | None) -> memoryview:
-    """Return text as UTF-8, with no byte-order mark."""
-    if encoding is None and _is_utf8(content):
-        return content[3:] if content[:3] == codecs.BOM_UTF8 else content
-
-    from charset_normalizer import from_bytes
-
-    found = from_bytes(
-        bytes(content), cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1
-    ).best()
-    if found is None or "\x00" in str(found):
-        raise InputError(
-            f"{name} is not Parquet, Excel (.xlsx), or text in "
-            f"{encoding or 'UTF-8, UTF-16 or Windows-1252'}. Save it as UTF-8 CSV, or name its "
-            "encoding with encoding= (--encoding)."
-        )
-    return memoryview(str(found).encode())
-
-
-def _is_utf8(content: memoryview) -> bool:
-    ends = pa.py_buffer(np.array([0, len(content)], dtype=np.int64))
-    try:
-        pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(content)).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return b"\x00" not in bytes(content[:4096])
-
-
-def read_delimited(name: str, content: memoryview, wanted: Wanted) -> tuple[pd.DataFrame, str]:
-    """Return the cells of UTF-8 text, and the separator that splits them best."""
+def read_delimited(name: str, content: bytes, wanted: Wanted) -> Table:
+    """Split UTF-8 text into cells, by the separator that does so best."""
     readings = {}
     for separator in _SEPARATORS:
         try:
@@ -73,18 +43,18 @@ def read_delimited(name: str, content: memoryview, wanted: Wanted) -> tuple[pd.D
     if frame is None:
         rows = islice(_numbered_rows(name, content, separator), header.rows_before_data, None)
         frame = frame_of_rows(name, rows, header, wanted)
-    return frame, separator
+    return Table(name, frame, separator=separator, left_out=header.left_out)
 
 
 def _dialect(separator: str) -> dict:
     return {"delimiter": separator, "skipinitialspace": True}
 
 
-def _lines(content: memoryview) -> Iterator[str]:
+def _lines(content: bytes) -> Iterator[str]:
     return io.TextIOWrapper(pa.BufferReader(content), encoding="utf-8", newline="")
 
 
-def _count(content: memoryview, text: str) -> int:
+def _count(content: bytes, text: str) -> int:
     """Count a few ASCII characters in a row, in blocks that stay in the processor's cache."""
     codes = np.frombuffer(content, dtype=np.uint8)
 
@@ -98,10 +68,10 @@ def _count(content: memoryview, text: str) -> int:
 
 
 def _read_lines(
-    name: str, content: memoryview, separator: str, header: Header, wanted: Wanted
+    name: str, content: bytes, separator: str, header: Header, wanted: Wanted
 ) -> pd.DataFrame | None:
     """Read with Arrow, many times faster than the csv module, if every line is one row."""
-    quoted = _count(content, '"')
+    quoted = b'"' in content
     if quoted and _count(content, f'{separator} "'):
         return None  # Arrow does not see a quote that follows a space.
     kept = [header.labels[at] for at in wanted.positions(header.labels)]
@@ -133,7 +103,7 @@ def _read_lines(
     else:
         return None
     numbers = pd.RangeIndex(skipped + 1, skipped + len(cells) + len(ragged) + 1)
-    if quoted and numbers.stop - 1 != _count(content[:-1], "\n") + 1:
+    if quoted and numbers.stop - 1 != _count(content, "\n") + (content[-1:] != b"\n"):
         return None  # A quoted cell spans lines.
     if not ragged:
         return cells.to_pandas().set_axis(numbers)
@@ -144,9 +114,7 @@ def _read_lines(
     return pd.concat([regular, frame_of_rows(name, rows, header, wanted)]).sort_index()
 
 
-def _numbered_rows(
-    name: str, content: memoryview, separator: str
-) -> Iterator[tuple[int, list[str]]]:
+def _numbered_rows(name: str, content: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(chain(_lines(content), [_END]), **_dialect(separator))
     line = 1
     try:

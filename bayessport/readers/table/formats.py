@@ -11,8 +11,10 @@ import pyarrow as pa
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import note
 from bayessport.readers.cells import cell_text
-from bayessport.readers.table.delimited import as_utf8, frame_of_rows, read_delimited
-from bayessport.readers.table.headers import ROWS_SEARCHED, Wanted
+from bayessport.readers.table.decoding import as_utf8
+from bayessport.readers.table.delimited import frame_of_rows, read_delimited
+from bayessport.readers.table.grid import Table
+from bayessport.readers.table.headers import ROWS_SEARCHED, Wanted, column_key
 
 _REFUSED = {
     b"\xd0\xcf\x11\xe0": "an old or protected Excel file. Save it as .xlsx or CSV",
@@ -20,26 +22,35 @@ _REFUSED = {
 }
 
 
-def read_content(
-    name: str, content: memoryview, wanted: Wanted, encoding: str | None
-) -> tuple[pd.DataFrame, str | None]:
-    """Return a file's cells, indexed by row number, and `Table.separator`."""
-    magic = bytes(content[:4])
+def read_content(name: str, content: bytes, wanted: Wanted, encoding: str | None) -> list[Table]:
+    """Return a file's cells, indexed by row number: one table, or a workbook's several."""
+    magic = content[:4]
     if magic == b"PAR1":
-        return _read_parquet(name, content, wanted), None
+        return [Table(name, _read_parquet(name, content, wanted))]
     if magic == b"PK\x03\x04":
-        return _read_workbook(name, content, wanted), ""
+        return _read_workbook(name, content, wanted)
     if magic in _REFUSED:
         raise InputError(f"{name} is {_REFUSED[magic]}.")
     content = as_utf8(name, content, encoding)
     if re.match(rb'\s*(\{\s*"|\[\s*[{\]])', content):
-        return _read_json(name, bytes(content)), None
-    if re.match(rb"\s*<(!doctype|html|\?xml)", content, re.IGNORECASE):
+        return [Table(name, _read_json(name, content))]
+    _refuse_other_text(name, content[:4096])
+    return [read_delimited(name, content, wanted)]
+
+
+def _refuse_other_text(name: str, start: bytes) -> None:
+    """Say what to do with the files that are most often taken for tables."""
+    if re.match(rb"\s*<(!doctype|html|\?xml)", start, re.IGNORECASE):
         raise InputError(f"{name} is a web page, not a table. Use the link to the raw CSV file.")
-    return read_delimited(name, content, wanted)
+    if found := re.search(rb"^id,[A-Z0-9]{3}(\d{4})\d{5}\s*$", start, re.MULTILINE):
+        year = found[1].decode()
+        raise InputError(
+            f"{name} is one of Retrosheet's raw event files. Convert them with Chadwick, in "
+            f"their folder: cwevent -n -f 0-96 -y {year} {year}*.EV? > plays{year}.csv"
+        )
 
 
-def _read_parquet(name: str, content: memoryview, wanted: Wanted) -> pd.DataFrame:
+def _read_parquet(name: str, content: bytes, wanted: Wanted) -> pd.DataFrame:
     import pyarrow.parquet
 
     try:
@@ -53,7 +64,8 @@ def _read_parquet(name: str, content: memoryview, wanted: Wanted) -> pd.DataFram
     return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
 
 
-def _read_workbook(name: str, content: memoryview, wanted: Wanted) -> pd.DataFrame:
+def _read_workbook(name: str, content: bytes, wanted: Wanted) -> list[Table]:
+    """Read the sheet that fits best, and those under the same header, as for other seasons."""
     try:
         with warnings.catch_warnings(action="ignore"):  # They are about styles.
             book = pd.read_excel(
@@ -72,11 +84,21 @@ def _read_workbook(name: str, content: memoryview, wanted: Wanted) -> pd.DataFra
     }
     if not headers:
         raise InputError(f"{name} is empty.")
-    title = max(headers, key=lambda each: headers[each].merit[0])
-    if others := [each for each in headers if each != title]:
-        note(f"{name}: read the sheet {title!r}, and not {name_some(others)}.")
-    rows = list(enumerate(sheets[title], start=1))[headers[title].rows_before_data :]
-    return frame_of_rows(name, rows, headers[title], wanted)
+    best = max(headers.values(), key=lambda header: header.merit[0])
+    columns = {title: set(map(column_key, each.labels)) for title, each in headers.items()}
+    marks = wanted.expected.intersection(map(column_key, best.labels))
+    alike = [t for t in headers if headers[t] is best or (len(marks) > 1 and marks <= columns[t])]
+    if len(headers) > 1:
+        others = [title for title in headers if title not in alike]
+        rest = f", and not {name_some(others)}" if others else ""
+        note(f"{name}: read the sheet{'s' * (len(alike) > 1)} {name_some(alike)}{rest}.")
+    tables = []
+    for title in alike:
+        header, where = headers[title], f"{name}/{title}" if len(alike) > 1 else name
+        rows = list(enumerate(sheets[title], start=1))[header.rows_before_data :]
+        frame = frame_of_rows(where, rows, header, wanted)
+        tables.append(Table(where, frame, separator="", left_out=header.left_out))
+    return tables
 
 
 def _read_json(name: str, content: bytes) -> pd.DataFrame:

@@ -53,8 +53,15 @@ class Header:
 
     labels: list[str]
     rows_before_data: int
+    # How many rows above the header have anything in them.
+    titles: int
     # Higher for a reading of the file that is more likely right.
     merit: tuple[int, int]
+
+    @property
+    def left_out(self) -> Counter[str]:
+        """The titles, as `Table.left_out` counts them."""
+        return +Counter({"title row": self.titles})
 
 
 @dataclass(frozen=True)
@@ -85,8 +92,9 @@ class Wanted:
         if self.headerless and (names := self.headerless([cell.strip() for cell in rows[first]])):
             spare = [""] * (len(rows[first]) - len(names))
             labels = unique_labels([*names, *spare])[: len(rows[first])]
-            return Header(labels, first, (len(labels), usual))
+            return Header(labels, first, sum(map(bool, filled[:first])), (len(labels), usual))
         best = known.index(max(known))
         # A row of data may hold a few of the words too, such as "home" and "winner".
         at = best if known[best] >= 2 and (best < first or known[best] > known[first]) else first
-        return Header(unique_labels(rows[at]), at + 1, (known[at], min(usual, filled[at])))
+        titles = sum(map(bool, filled[:at]))
+        return Header(unique_labels(rows[at]), at + 1, titles, (known[at], min(usual, filled[at])))

@@ -1,8 +1,8 @@
 """From any source to a `Table`, without its empty rows and repeated headers."""
 
-import contextlib
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,8 @@ from bayessport.readers.table.headers import (
     is_unnamed,
     unique_labels,
 )
-from bayessport.readers.table.sources import Source, Sources, view_sources
+from bayessport.readers.table.sources import Source, Sources, open_sources
+from bayessport.readers.table.tally import note_omissions
 
 
 def iter_tables(
@@ -50,15 +51,15 @@ def iter_tables(
     """
     only = None if columns is None else frozenset(map(column_key, columns))
     wanted = Wanted(only, frozenset(map(column_key, expect)).union(only or ()) - {""}, headerless)
-    for name, content in view_sources(sources):
-        if isinstance(content, pd.DataFrame):
-            table = Table(name, _labelled(content, wanted), from_frame=True)
-        else:
-            frame, separator = read_content(name, content, wanted, encoding)
-            table = Table(name, _labelled(frame, wanted), separator=separator)
-            with contextlib.suppress(BufferError):  # Arrow's threads may yet hold it.
-                content.release()
-        yield _without_filler(table, wanted)
+    for name, content in open_sources(sources):
+        tables = (
+            [Table(name, content, from_frame=True)]
+            if isinstance(content, pd.DataFrame)
+            else read_content(name, content, wanted, encoding)
+        )
+        del content  # As large as the file.
+        for table in tables:
+            yield _without_filler(replace(table, frame=_labelled(table.frame, wanted)), wanted)
 
 
 def read_table(
@@ -66,10 +67,9 @@ def read_table(
     *,
     columns: Iterable[str] | None = None,
     expect: Iterable[str] = (),
-    headerless: Headerless | None = None,
     encoding: str | None = None,
 ) -> Table:
-    r"""Read one file or frame. The options are those of `iter_tables`.
+    r"""Read one file or frame as `iter_tables` does, and say what was left out of it.
 
     Examples
     --------
@@ -81,12 +81,11 @@ def read_table(
     Traceback (most recent call last):
     bayessport.core.errors.InputError: the stream, row 5, column 'Goal Diff': 'many' is not a ...
     """
-    table, *others = iter_tables(
-        source, columns=columns, expect=expect, headerless=headerless, encoding=encoding
-    )
+    table, *others = iter_tables(source, columns=columns, expect=expect, encoding=encoding)
     if others:
         names = name_some(each.name for each in [table, *others])
         raise InputError(f"Expected one table, but found {names}.")
+    note_omissions(table)
     return table
 
 

@@ -34,7 +34,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
-def view_sources(sources: Sources) -> Iterator[tuple[str, memoryview | pd.DataFrame]]:
+def open_sources(sources: Sources) -> Iterator[tuple[str, bytes | pd.DataFrame]]:
     """Yield the name and the unpacked content of each file or frame, one at a time."""
     if isinstance(sources, pd.DataFrame):
         yield "the DataFrame", sources
@@ -53,11 +53,11 @@ def view_sources(sources: Sources) -> Iterator[tuple[str, memoryview | pd.DataFr
         )
 
 
-def _open_each(sources: list[Source]) -> Iterator[tuple[str, memoryview | pd.DataFrame]]:
+def _open_each(sources: list[Source]) -> Iterator[tuple[str, bytes | pd.DataFrame]]:
     if not sources:
         raise InputError("The list of files is empty.")
     for number, source in enumerate(sources, start=1):
-        for name, content in view_sources(source):
+        for name, content in open_sources(source):
             yield (f"DataFrame {number}" if isinstance(content, pd.DataFrame) else name), content
 
 
@@ -87,7 +87,7 @@ def _matches(name: str) -> list[str]:
     return sorted(glob.glob(str(Path(name).expanduser()))) or [name]  # noqa: PTH207
 
 
-def _fetch(name: str) -> tuple[str, memoryview]:
+def _fetch(name: str) -> tuple[str, bytes]:
     if name == "-":
         return "standard input", _drain(sys.stdin.buffer, "standard input")
     if _is_url(name):
@@ -96,16 +96,12 @@ def _fetch(name: str) -> tuple[str, memoryview]:
         path = Path(name).expanduser()
         _require_size(name, size := path.stat().st_size)
         with path.open("rb") as file:
-            if not size:  # A pipe has no size.
-                return name, _drain(file, name)
-            # Arrow's memory fills several times faster than a new bytes object.
-            content = memoryview(pa.allocate_buffer(size)).cast("B")
-            return name, content[: file.readinto(content)]
-    except (OSError, RuntimeError) as error:
+            return name, file.read() if size else _drain(file, name)  # A pipe has no size.
+    except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', error)}.") from None
 
 
-def _download(url: str) -> tuple[str, memoryview]:
+def _download(url: str) -> tuple[str, bytes]:
     import http.client
     import urllib.request
 
@@ -128,12 +124,15 @@ def _download(url: str) -> tuple[str, memoryview]:
     return name, content
 
 
-def _drain(stream: Any, name: str) -> memoryview:
+def _drain(stream: Any, name: str) -> bytes:
     content = io.BytesIO()
-    while chunk := stream.read(2**24):
-        content.write(chunk.encode() if isinstance(chunk, str) else chunk)
-        _require_size(name, content.tell())
-    return content.getbuffer()
+    try:
+        while chunk := stream.read(2**24):
+            content.write(chunk.encode() if isinstance(chunk, str) else chunk)
+            _require_size(name, content.tell())
+    except UnicodeError as error:
+        raise InputError(f"{name} was opened in the wrong encoding: {error}.") from None
+    return content.getvalue()
 
 
 def _require_size(name: str, size: int) -> None:
@@ -144,13 +143,13 @@ def _require_size(name: str, size: int) -> None:
         )
 
 
-def _unpack(name: str, content: memoryview, depth: int = 0) -> Iterator[tuple[str, memoryview]]:
+def _unpack(name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, bytes]]:
     """Undo compression, going by the first bytes: a pipe or a URL has no extension."""
     if depth > _MOST_PACKINGS:
         raise InputError(f"{name} is packed more than {_MOST_PACKINGS} times over.")
     try:
         for magic, decompress in _DECOMPRESSORS.items():
-            if content[: len(magic)] == magic:
+            if content.startswith(magic):
                 yield from _unpack(name, _drain(decompress(io.BytesIO(content)), name), depth + 1)
                 return
         if content[:4] == b"PK\x03\x04":
@@ -161,7 +160,7 @@ def _unpack(name: str, content: memoryview, depth: int = 0) -> Iterator[tuple[st
         raise InputError(f"{name} is damaged and cannot be unpacked: {error}.") from None
 
 
-def _unzip(name: str, content: memoryview, depth: int) -> Iterator[tuple[str, memoryview]]:
+def _unzip(name: str, content: bytes, depth: int) -> Iterator[tuple[str, bytes]]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         _require_size(name, sum(member.file_size for member in archive.infolist()))
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
@@ -175,4 +174,4 @@ def _unzip(name: str, content: memoryview, depth: int) -> Iterator[tuple[str, me
         if not members:
             raise InputError(f"{name} is empty.")
         for member in members:
-            yield from _unpack(f"{name}/{member}", memoryview(archive.read(member)), depth + 1)
+            yield from _unpack(f"{name}/{member}", archive.read(member), depth + 1)

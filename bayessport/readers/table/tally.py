@@ -3,6 +3,15 @@
 import re
 from collections import Counter
 
+from bayessport.core.notes import note
+from bayessport.readers.table.grid import Table
+
+
+def note_omissions(table: Table) -> None:
+    """Tell the user what was left out of a table, if anything was."""
+    for sentence in omissions(table.left_out):
+        note(f"Read {table.name}. {sentence}")
+
 
 def omissions(left_out: Counter[str]) -> list[str]:
     """Return the sentence that counts each kind of row left out, if any was.

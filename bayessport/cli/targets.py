@@ -1,0 +1,18 @@
+"""Checking a file that a command will write, before the work that fills it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from bayessport.core.errors import InputError
+
+
+def check_target(option: str, path: Path | None, inputs: Iterable[str | Path | None]) -> None:
+    """Refuse a place where no file can go, and one that would replace an input."""
+    if path is None:
+        return
+    target = path.expanduser()
+    if target.is_dir() or not target.parent.is_dir():
+        raise InputError(f"{path}: {option} must name a file in a folder that exists.")
+    files = (Path(each).expanduser() for each in inputs if each is not None)
+    if target.exists() and any(file.exists() and file.samefile(target) for file in files):
+        raise InputError(f"{path} is one of the inputs: {option} would replace it.")

@@ -1,0 +1,47 @@
+"""Bytes to text."""
+
+import codecs
+import re
+
+from charset_normalizer import from_bytes
+
+from bayessport.core.errors import InputError
+from bayessport.core.notes import note
+
+# Names cannot tell one 8-bit code page from another, so only one is listed.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# No Western name has these: a letter in UTF-8, or five accented letters in a row.
+_GARBLED = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|[\xc0-\xff]{5}")
+_ADVICE = "Save it as UTF-8, or name its encoding with encoding= (--encoding)."
+
+
+def as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
+    """Return text as UTF-8, with no byte-order mark."""
+    if encoding is not None:
+        try:
+            return content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+        except (LookupError, ValueError) as error:
+            raise InputError(f"{name} cannot be read as {encoding!r}: {error}.") from None
+    # With no chunk of prose to judge by, the first encoding that fits every byte is the one.
+    found = from_bytes(
+        content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if found is None or "\x00" in str(found)[:4096]:
+        raise InputError(
+            f"{name} is not Parquet, Excel (.xlsx), or text in UTF-8, UTF-16 with a byte-order "
+            f"mark, or Windows-1252. {_ADVICE}"
+        )
+    if found.encoding == "cp1252":
+        _require_western(name, content)
+    return (content if found.encoding == "utf_8" else found.output()).removeprefix(codecs.BOM_UTF8)
+
+
+def _require_western(name: str, content: bytes) -> None:
+    """Refuse text that Windows-1252 would garble. Say so where it is taken for the rest."""
+    if garbled := _GARBLED.search(content):
+        row = len(content[: garbled.end()].splitlines())
+        raise InputError(
+            f"{name} is not all UTF-8, and as Windows-1252 its row {row} is garbled: it mixes "
+            f"encodings, or is in another. {_ADVICE}"
+        )
+    note(f"{name} was read as Windows-1252. If names look wrong, give encoding= (--encoding).")
