@@ -15,7 +15,7 @@ from bayessport.core.errors import InputError, name_some, unknown_name
 from bayessport.core.notes import note
 from bayessport.core.summary import Interval
 from bayessport.markov.steps import Steps
-from bayessport.markov.totals import total_draws
+from bayessport.markov.totals import Totals
 from bayessport.readers.attach import attach_columns
 from bayessport.readers.baseball import iter_plays
 from bayessport.readers.table import Sources
@@ -31,13 +31,10 @@ _CREDITS = {
     "team": {"batting_team": 1, "fielding_team": -1},
 }
 
-# Those credited, their numbers of plays, and draws of their ``wpa`` and ``re24``.
-type Credit = tuple[pd.Index, np.ndarray, dict[str, np.ndarray]]
-
 
 @dataclass(frozen=True, eq=False)
 class PlayLog:
-    """The plays of some files. See `readers.baseball_plays.Plays` and `games.with_rules`."""
+    """The plays of some files. See `readers.baseball.Plays` and `games.with_rules`."""
 
     rows: pd.DataFrame
     games: pd.DataFrame
@@ -216,27 +213,11 @@ def require_credit(by: str) -> None:
         raise unknown_name("choice of by", by, _CREDITS)
 
 
-def credit(log: PlayLog, by: str, wins: Steps, runs: Steps) -> Credit:
+def credit(log: PlayLog, by: str, wins: Steps, runs: Steps) -> Totals:
     """Credit the plays to their batters, pitchers or teams."""
     roles, plays = _CREDITS[by], len(log.events)
     keys = pd.concat([pd.Series(_credited(log, role)).where(log.valued()) for role in roles])
-    if keys.isna().all():
-        raise InputError(f"The plays name no {by}.")
-    for_batting = np.repeat(list(roles.values()), plays)
-    for_home = for_batting * np.tile(np.where(log["home_bats"], 1, -1), len(roles))
-    index, counts, wpa = total_draws(keys.rename(by), lambda at: wins.added(at % plays), for_home)
-    _, _, re24 = total_draws(keys, lambda at: runs.added(at % plays), for_batting)
-    return index, counts, {"wpa": wpa, "re24": re24}
-
-
-def add_credit(first: Credit, second: Credit) -> Credit:
-    """Add up the credit for two sets of plays."""
-    index = first[0].union(second[0])
-    plays = np.zeros(len(index), dtype=int)
-    totals = {name: np.zeros((len(index), each.shape[1])) for name, each in first[2].items()}
-    for keys, counts, draws in (first, second):
-        rows = index.get_indexer(keys)
-        plays[rows] += counts
-        for name, total in totals.items():
-            total[rows] += draws[name]
-    return index, plays, totals
+    sign = np.repeat(list(roles.values()), plays)
+    # Win probability is the home team's, so the visitors' batting runs through it backwards.
+    ends = np.where(log["home_bats"], [wins.before, wins.after], [wins.after, wins.before])
+    return Totals.of(keys.rename(by), sign, {"wpa": Steps(wins.values, *ends), "re24": runs})

@@ -12,8 +12,7 @@ from bayessport.baseball.outcomes import BASE_OUTS, BASES, MOST_RUNS, base_out, 
 from bayessport.core.errors import InputError
 from bayessport.core.notes import note
 from bayessport.core.progress import track
-from bayessport.readers.baseball import iter_plays
-from bayessport.readers.baseball_plays import Plays
+from bayessport.readers.baseball import Plays, iter_plays
 from bayessport.readers.table import Sources
 
 # Results are not missing at random, so more than this share of them would bias the rows.

@@ -9,7 +9,7 @@ import pandas as pd
 
 from bayessport.baseball.rules import FIRST_AUTOMATIC_RUNNER_SEASON, MOST_INNINGS
 from bayessport.core.errors import require_choice, require_count
-from bayessport.readers.baseball_plays import UNKNOWN, Plays
+from bayessport.readers.baseball import UNKNOWN, Plays
 
 _SEVEN_INNING_DOUBLEHEADERS = ("2020-08-01", "2021-10-03")
 # The postseason opens on the first Tuesday from 28 September, but for two late seasons.

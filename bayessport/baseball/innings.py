@@ -7,7 +7,6 @@ from bayessport.baseball.posterior import Posterior
 from bayessport.baseball.situations import read_bases
 from bayessport.markov.solver import solve
 from bayessport.markov.structure import Structure
-from bayessport.markov.tilts import tilt
 from bayessport.readers.states import bounded, one_state
 
 _MOST_RUNS_LISTED = 15
@@ -42,4 +41,4 @@ def chances_of_runs(posterior: Posterior, outs: int, bases: str) -> np.ndarray:
 
 
 def _usual_rows(posterior: Posterior) -> np.ndarray:
-    return tilt(posterior.rows, outcomes().rows, posterior.worth, posterior.level)
+    return outcomes().rows.tilt(posterior.rows, posterior.worth, posterior.level)

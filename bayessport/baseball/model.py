@@ -19,7 +19,7 @@ from bayessport.core.errors import InputError, unknown_name
 from bayessport.core.limits import require_memory
 from bayessport.core.storage import Saveable, pack_table, unpack_table
 from bayessport.core.summary import CiKind, Interval, blocks, label_draws
-from bayessport.markov.totals import label_totals, totals_table
+from bayessport.markov.totals import Totals
 from bayessport.readers.table import Source, Sources
 
 if TYPE_CHECKING:
@@ -292,12 +292,11 @@ class BaseballModel(Described, Saveable):
             say how well those plays' worth is known, not how good the player is.
         """
         interval = Interval(ci_prob, ci_kind)
-        return totals_table(*self._credit(plays, by, **options), interval)
+        return self._credit(plays, by, **options).table(interval)
 
     def totals_draws(self, plays: Sources, by: str = "team", **options: Any) -> "xr.Dataset":
         """Return the draws of `totals`: ``wpa`` and ``re24``."""
-        index, _, totals = self._credit(plays, by, **options)
-        return label_totals(index, totals)
+        return self._credit(plays, by, **options).labelled()
 
     def to_saved(self) -> "tuple[xr.DataTree, dict[str, Any]]":
         """Return the draws and the counts."""
@@ -328,17 +327,17 @@ class BaseballModel(Described, Saveable):
 
     def _credit(
         self, plays: Sources, by: str, ratings: Any = None, pregame: Any = None, **rules: Any
-    ) -> annotation.Credit:
+    ) -> Totals:
         annotation.require_credit(by)
         for name in rules.keys() - {"postseason", "innings"}:
             raise unknown_name("option", name, ["ratings", "pregame", "postseason", "innings"])
 
-        def credit(log: annotation.PlayLog) -> annotation.Credit:
+        def credit(log: annotation.PlayLog) -> Totals:
             wins = annotation.win_steps(log.positions(), self._solver, ratings, pregame)
             return annotation.credit(log, by, wins, annotation.run_steps(log, self._expectancy))
 
         logs = annotation.PlayLog.batches(plays, False, pregame, **rules)
-        return reduce(annotation.add_credit, map(credit, logs))
+        return reduce(Totals.__add__, map(credit, logs))
 
     def _describe(self) -> tuple[str, list[str], pd.DataFrame]:
         first, last = self.seasons[0], self.seasons[-1]

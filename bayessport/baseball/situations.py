@@ -11,7 +11,7 @@ from bayessport.baseball.games import after_regular_season
 from bayessport.baseball.outcomes import BASES, base_out
 from bayessport.baseball.rules import FIRST_AUTOMATIC_RUNNER_SEASON, MOST_INNINGS
 from bayessport.baseball.solving import Positions
-from bayessport.readers.baseball_plays import MOST_INNINGS_PLAYED, MOST_SCORE
+from bayessport.readers.baseball import MOST_INNINGS_PLAYED, MOST_SCORE
 from bayessport.readers.states import bounded, coded, distinct_games, read_states, team_columns
 from bayessport.readers.table import Source, Table
 

@@ -11,7 +11,6 @@ from bayessport.baseball.posterior import Posterior
 from bayessport.baseball.rules import END_VALUES, ENDS, MOST_INNINGS, Rules, game_chain
 from bayessport.baseball.teams import TEAMS
 from bayessport.markov.solver import solve
-from bayessport.strength.link import TiltGrid
 from bayessport.strength.pregame import pregame_draws
 
 # These open a game at about 0.25 to 0.8. The link adds more for a greater mismatch.
@@ -108,6 +107,8 @@ class GameSolver:
             tables = [self._recall(*each) for each in kept]
             table = tables[0] if len(tables) == 1 else np.concatenate(tables)
             return table.__getitem__, row
+
+        from bayessport.strength.link import TiltGrid
 
         def tilted(edge: float) -> np.ndarray:
             return np.concatenate([self.solve(*each, edge) for each in kept])

@@ -9,13 +9,24 @@ from bayessport.core.progress import track
 
 # Our work is bound by memory traffic well before this many threads.
 _MOST_THREADS = 16
+# Below this many operations, starting threads costs more than it saves.
+_THREADED_OPERATIONS = 500_000
 
 
 def in_threads[Item, Result](
-    work: Callable[[Item], Result], items: Sequence[Item], description: str
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    description: str | None,
+    operations: int | None = None,
 ) -> Iterator[Result]:
-    """Yield ``work(item)`` for each item in order, working on all cores behind a progress bar."""
-    return track(_results(work, items), description, len(items))
+    """Yield ``work(item)`` for each item in order, working on all cores behind a progress bar.
+
+    There is no bar without a `description`, and no thread for only a few `operations` in all.
+    """
+    if operations is not None and operations < _THREADED_OPERATIONS:
+        return map(work, items)
+    results = _results(work, items)
+    return results if description is None else track(results, description, len(items))
 
 
 def _results[Item, Result](

@@ -17,7 +17,7 @@ from bayessport.football.solution import Solution
 from bayessport.football.states import PHASES, UNKNOWN_LEAD, States, turn_and_clock
 from bayessport.football.ways import Until
 from bayessport.markov.steps import Steps
-from bayessport.markov.totals import total_draws
+from bayessport.markov.totals import Totals
 from bayessport.readers.attach import attach_columns
 from bayessport.readers.football import PLAYER_ROLES, PlayByPlay, iter_play_by_play
 from bayessport.readers.table import Sources
@@ -202,10 +202,8 @@ def require_credit(by: str) -> str:
     return known
 
 
-def credit(
-    log: PlayLog, by: str, wins: Steps, points: Steps
-) -> tuple[pd.Index, np.ndarray, dict[str, np.ndarray]]:
-    """Return those credited, their numbers of plays, and draws of their ``epa`` and ``wpa``."""
+def credit(log: PlayLog, by: str, wins: Steps, points: Steps) -> Totals:
+    """Total the ``epa`` and ``wpa`` of those credited."""
     roles, plays = _CREDITS[by], len(log.plays)
     counted = log["followed"]
     if by in ("offense", "defense"):
@@ -214,12 +212,8 @@ def credit(
         )
     credited = pd.concat([_credited(log, role) for role in roles], ignore_index=True)
     keys = _distinct_names(credited).where(np.tile(counted, len(roles))).rename(by)
-    if keys.isna().all():
-        raise InputError(f"The plays name no {by}.")
     sign = np.repeat(list(roles.values()), plays) * np.tile(log.sign, len(roles))
-    index, counts, epa = total_draws(keys, lambda at: points.added(at % plays), sign)
-    _, _, wpa = total_draws(keys, lambda at: wins.added(at % plays), sign)
-    return index, counts, {"epa": epa, "wpa": wpa}
+    return Totals.of(keys, sign, {"epa": points, "wpa": wins})
 
 
 def _credited(log: PlayLog, role: str) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from bayessport.football.solution import Solution
 from bayessport.football.states import States
 from bayessport.football.ways import MEASURES, WAYS, Until
 from bayessport.markov.choices import compare_choices
-from bayessport.markov.totals import label_totals, totals_table
+from bayessport.markov.totals import Totals
 from bayessport.readers.table import Source, Sources
 
 if TYPE_CHECKING:
@@ -293,12 +293,11 @@ class FootballModel(Described, Saveable):
             say how well those plays' worth is known, not how good the team or player is.
         """
         interval = Interval(ci_prob, ci_kind)
-        return totals_table(*self._credit(plays, by, **options), interval)
+        return self._credit(plays, by, **options).table(interval)
 
     def totals_draws(self, plays: Sources, by: str = "team", **options: Any) -> "xr.Dataset":
         """Return the draws of `totals`: ``epa`` and ``wpa``."""
-        index, _, totals = self._credit(plays, by, **options)
-        return label_totals(index, totals)
+        return self._credit(plays, by, **options).labelled()
 
     def to_saved(self) -> "tuple[xr.DataTree, dict[str, Any]]":
         """Return the counts, which with the settings define the model, and the draws of `idata`."""
@@ -366,9 +365,7 @@ class FootballModel(Described, Saveable):
         matchup = Matchup.of(self._solution, games, ratings, pregame, by_spread)
         return log, win_steps(log, matchup), point_steps(log, self._solution, until, use_score)
 
-    def _credit(
-        self, plays: Sources, by: str, **options: Any
-    ) -> tuple[pd.Index, np.ndarray, dict[str, np.ndarray]]:
+    def _credit(self, plays: Sources, by: str, **options: Any) -> Totals:
         from bayessport.football.annotation import credit, require_credit
 
         by = require_credit(by)

@@ -18,9 +18,9 @@ from bayessport.markov.counts import CountedChain, count_chain
 from bayessport.markov.paths import MOST_STEPS, walk
 from bayessport.markov.posterior import RowDraws
 from bayessport.markov.saved import pack_chain, unpack_chain
-from bayessport.markov.solver import draw_blocks, solve
-from bayessport.markov.unseen import add_unseen, note_certain_states
-from bayessport.markov.whereabouts import absorption_draws, dense_matrices, step_draws
+from bayessport.markov.solver import solve
+from bayessport.markov.unseen import add_unseen, note_certain_states, require_a_reward
+from bayessport.markov.whereabouts import absorption_draws, matrix_draws, step_draws
 from bayessport.readers.table import Sources
 from bayessport.readers.transitions import read_transitions
 
@@ -52,12 +52,11 @@ def fit_chain(
     win : state or list of states, optional
         Pay 1 on entering this terminal state and nothing else, so values are win probabilities.
     prior : float, optional
-        The Dirichlet prior's weight on each possible outcome: by default 1. A weight that you
-        give, even 1, is never tilted (see `unseen`).
+        The Dirichlet prior's weight on each possible outcome. By default 1, or learned from the
+        other rows where `unseen` is on and there are at least four.
     unseen : bool, optional
         Whether to allow for what the moves have not shown: a thinly seen state borrows outcomes
-        from its neighbours, so that it is not certain, and one tilt undoes any pull that the
-        default prior has on all rows. On unless some outcome is declared with count 0.
+        from its neighbours, so that it is not certain. On unless some outcome has count 0.
     draws : int, default 1000
         Independent posterior draws.
     seed : int, optional
@@ -70,11 +69,12 @@ def fit_chain(
     ------
     InputError
         For a negative count, a state that can never reach a terminal state, or a state that was
-        entered but never left and may not be terminal. The message names the state.
+        entered but never left and may not be terminal. The message names the state. Also
+        for observed rewards that are all 0, which say nothing of what a move could pay.
 
     Notes
     -----
-    Each row of probabilities is Dirichlet(prior + counts), but for `unseen`. A draw's values solve
+    Each row of probabilities is Dirichlet(prior + counts). A draw's values solve
     ``v(s) = sum over s' of p(s, s') * (r(s, s') + v(s'))``, exactly or to within 1e-10.
 
     Examples
@@ -96,7 +96,9 @@ def fit_chain(
     chain = count_chain(moves, terminal, win, float(weight))
     require_memory("The values", chain.structure.states * draws)
     if unseen or (unseen is None and chain.counts.all()):
-        chain = add_unseen(chain, float(weight), tilt=prior is None)
+        if moves.reward is not None:
+            require_a_reward(chain)
+        chain = add_unseen(chain, None if prior is None else float(prior))
     source = RowDraws(chain, draws, seed)
     values = solve(chain.structure, source, draws=draws)
     values[chain.wins] = 1
@@ -136,7 +138,7 @@ class ChainFit(Described, Saveable):
     @property
     def has_rewards(self) -> bool:
         """Whether any state is a win or any move pays; if not, every value is 0."""
-        return bool(self._chain.wins.any() or np.any(self._chain.structure.reward))
+        return self._chain.has_rewards
 
     @property
     def seed(self) -> int:
@@ -183,13 +185,8 @@ class ChainFit(Described, Saveable):
 
     def transition_matrices(self) -> "xr.DataArray":
         """Return the posterior transition matrices, by chain, draw, state and next state."""
-        structure, draws = self._chain.structure, self._source.draws
-        advice = "transitions() lists the possible moves instead."
-        require_memory("The transition matrices", structure.states**2 * draws, advice)
-        matrices = np.empty((draws, structure.states, structure.states))
-        for block in draw_blocks(draws):
-            matrices[block] = dense_matrices(structure, self._source(block))
-        return self._label(np.moveaxis(matrices, 0, -1), self._all, self._all, "next_state")
+        matrices = matrix_draws(self._chain.structure, self._source)
+        return self._label(matrices, self._all, self._all, "next_state")
 
     def step_probabilities(
         self, n: int, start: Any = None, *, ci_prob: float = 0.9, ci_kind: CiKind = "eti"

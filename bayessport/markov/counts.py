@@ -9,7 +9,6 @@ import pandas as pd
 from bayessport.core.errors import InputError
 from bayessport.core.limits import MAX_STATES, require_within
 from bayessport.core.notes import note
-from bayessport.markov.lean import Lean
 from bayessport.markov.rows import Rows
 from bayessport.markov.structure import Structure
 from bayessport.markov.terminals import States, find_terminals
@@ -18,19 +17,28 @@ from bayessport.readers.transitions import Transitions
 
 @dataclass(frozen=True, eq=False)
 class CountedChain:
-    """A user's chain: `counts` and `prior` weights by outcome, and the states that are `wins`."""
+    """A user's chain: `counts` and `prior` weights by outcome, and the states that are `wins`.
+
+    Only a file saved by 0.1.0 has a `tilt` that all rows share: each outcome's lean, and the mean
+    and standard deviation of theta.
+    """
 
     states: States
     structure: Structure
     counts: np.ndarray
     prior: np.ndarray
     wins: np.ndarray
-    lean: Lean | None = None
+    tilt: tuple[np.ndarray, float, float] | None = None
 
     @property
     def weights(self) -> np.ndarray:
         """The weights of the Dirichlet posterior."""
         return self.counts + self.prior
+
+    @property
+    def has_rewards(self) -> bool:
+        """Whether any state is a win or any move pays."""
+        return bool(self.wins.any() or np.any(self.structure.reward))
 
     @property
     def terminals(self) -> np.ndarray:

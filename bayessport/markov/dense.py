@@ -1,15 +1,18 @@
 """The values of chains whose transition matrices are given as arrays."""
 
+from contextlib import nullcontext
+from functools import reduce
+
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
-from bayessport.core.compiled import kernel
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.limits import require_memory
 from bayessport.core.summary import blocks
-from bayessport.markov.lanes import LANES
+from bayessport.core.threads import in_threads
 from bayessport.markov.rows import Rows
-from bayessport.markov.solver import TOLERANCE, in_threads, solve
+from bayessport.markov.solver import BLOCK, TOLERANCE, solve
 from bayessport.markov.structure import Structure
 
 # Loose enough for single precision.
@@ -77,7 +80,7 @@ def value_iteration(p: ArrayLike, r: ArrayLike, *, tolerance: float = TOLERANCE)
 
     values = None
     crowded = np.count_nonzero(possible) > _DENSE_SHARE * states**2
-    if crowded and (states >= _FEWEST_DENSE_STATES or draws < LANES):
+    if crowded and (states >= _FEWEST_DENSE_STATES or draws < BLOCK):
         values = _by_lapack(matrices, leaving, income, tolerance)
     if values is None:
         values = _by_components(matrices, leaving, income, possible, tolerance, leading)
@@ -102,8 +105,11 @@ def _by_lapack(
         system[:, every, every] = 1
         solved[block] = np.linalg.solve(system, known[block])
 
+    parts = list(blocks(draws, states**2))
     try:
-        in_threads(one_block, blocks(draws, states**2), matrices.size, "Solving the chain")
+        # Our threads share the cores out better than LAPACK's do, which would only get in the way.
+        with threadpool_limits(1, "blas") if len(parts) > 1 else nullcontext():
+            list(in_threads(one_block, parts, "Solving the chain", matrices.size))
     except np.linalg.LinAlgError:
         return None
     values, moves = np.where(leaving > 0, solved[..., 0], 0), abs(solved[..., 1]).max(axis=1)
@@ -125,7 +131,7 @@ def _by_components(
     draws, states = leaving.shape
     structure, cells = _structure(possible, leaving == 0)
     _refuse_trapped(structure, "")
-    require_memory("Solving this chain", len(cells) * LANES, "Leave out the impossible moves.")
+    require_memory("Solving this chain", len(cells) * BLOCK, "Leave out the impossible moves.")
     flat, stop = matrices.reshape(draws, -1), np.flatnonzero(structure.next_state == states)
     stopping = (leaving == 0)[:, structure.edges[0][stop]].T
 
@@ -171,46 +177,28 @@ def _stack(p: ArrayLike, r: ArrayLike) -> tuple[np.ndarray, np.ndarray, tuple[in
 
 
 def _scan(matrices: np.ndarray, rewards: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Return four (draws, states) facts about each row, and which moves any draw allows."""
+    """Return each row's sum, least entry, chance of leaving and mean reward; and the moves seen."""
     draws, states = matrices.shape[:2]
-    facts = np.empty((draws, states, 4))
-    possible = np.zeros((states, states), dtype=bool)
-    same_rewards = np.ascontiguousarray(rewards[:1]) if rewards.strides[0] == 0 else None
+    lowest, leaving, income = np.zeros((3, draws, states))
+    elsewhere = np.ones((states, states))
+    np.fill_diagonal(elsewhere, 0)
 
-    def one_block(block: slice) -> None:
-        seen = np.zeros_like(possible)
-        paid = rewards[block] if same_rewards is None else same_rewards
-        _scan_rows(_frozen(matrices[block]), _frozen(paid), facts[block], seen)
-        possible[seen] = True
+    @np.errstate(all="ignore")
+    def one_block(block: slice) -> np.ndarray:
+        p, r = matrices[block], rewards[block]
+        if p.min() < 0:
+            lowest[block] = p.min(axis=-1)
+        # Subtracting the chance of staying from 1 would lose a small chance of leaving.
+        leaving[block], income[block] = np.vecdot(p, elsewhere), np.vecdot(p, r)
+        if not np.isfinite(income[block]).all():
+            income[block] = np.vecdot(p, np.where(p != 0, r, 0))
+        return (p != 0).any(axis=0)
 
-    in_threads(one_block, blocks(draws, states**2), matrices.size, "Checking the matrices")
+    parts = list(blocks(draws, states**2))
+    possible = reduce(np.logical_or, in_threads(one_block, parts, None, matrices.size))
     np.fill_diagonal(possible, False)
-    return (*np.moveaxis(facts, -1, 0), possible)
-
-
-def _frozen(array: np.ndarray) -> np.ndarray:
-    """Give every input one numba type, so that the kernel is compiled once."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
-
-
-@kernel
-def _scan_rows(p: np.ndarray, r: np.ndarray, facts: np.ndarray, possible: np.ndarray) -> None:
-    """Find each row's sum, least entry, chance of leaving and expected reward, in one pass."""
-    for draw in range(len(p)):
-        for state in range(len(possible)):
-            row, paid = p[draw, state], r[draw % len(r), state]
-            lowest = leaving = income = 0.0
-            for to in range(len(row)):
-                if row[to] != 0:
-                    possible[state, to] = True
-                    lowest = row[to] if row[to] < lowest else lowest
-                    leaving += row[to] if to != state else 0.0
-                    income += row[to] * paid[to]
-            fact = facts[draw, state]
-            fact[0], fact[1], fact[2] = leaving + row[state], lowest, leaving
-            fact[3] = income if leaving else 0.0
+    total = leaving + matrices.diagonal(axis1=1, axis2=2)
+    return total, lowest, leaving, np.where(leaving != 0, income, 0), possible
 
 
 def _structure(possible: np.ndarray, ended: np.ndarray) -> tuple[Structure, np.ndarray]:

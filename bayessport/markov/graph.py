@@ -1,11 +1,8 @@
-"""Kernels that look only at which state leads to which. They run once per chain, not per draw."""
+"""Loops that look only at which state leads to which. They run once per chain, not per draw."""
 
 import numpy as np
 
-from bayessport.core.compiled import kernel
 
-
-@kernel
 def find_components(
     edge_start: np.ndarray, next_state: np.ndarray, component: np.ndarray, scratch: np.ndarray
 ) -> None:
@@ -49,7 +46,6 @@ def find_components(
                 n_components += 1
 
 
-@kernel
 def find_fill(
     bounds: np.ndarray,
     edge_start: np.ndarray,

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from bayessport.core.compiled import kernel
 from bayessport.core.errors import InputError
 from bayessport.core.seeds import generator
-from bayessport.markov.lanes import LANES
+from bayessport.markov.loops import compiled
 from bayessport.markov.posterior import RowDraws
 from bayessport.markov.solver import draw_blocks
 from bayessport.markov.structure import Structure
@@ -23,12 +22,12 @@ def walk(
     draw = np.repeat(
         np.arange(source.draws), paths // source.draws + np.bincount(chosen, minlength=source.draws)
     )
-    lengths = np.zeros(paths, dtype=np.int64)
+    lengths, step = np.zeros(paths, dtype=np.int64), compiled(_walk)
     taken, total = [np.empty(0, dtype=np.int64)], 0
     edges = structure.edge_start, structure.edges[1], structure.next_state.astype(np.int64)
     for block in draw_blocks(source.draws):
         mine = slice(*np.searchsorted(draw, [block.start, block.stop]))
-        lanes = draw[mine] % LANES
+        lanes = draw[mine] - block.start
         if not len(lanes):
             continue
         probabilities, cursor = np.ascontiguousarray(source(block)), np.array([0, start])
@@ -36,7 +35,7 @@ def walk(
         while cursor[0] < len(lanes):
             uniforms, out = rng.random(size), np.empty(size, dtype=np.int64)
             limits = start, max_steps
-            used = _walk(*edges, probabilities, lanes, limits, uniforms, cursor, lengths[mine], out)
+            used = step(*edges, probabilities, lanes, limits, uniforms, cursor, lengths[mine], out)
             taken.append(out[:used])
             total, size = total + used, min(2 * size, _STEPS_AT_ONCE)
             if total > MOST_STEPS:
@@ -47,7 +46,6 @@ def walk(
     return draw, lengths, np.concatenate(taken)
 
 
-@kernel
 def _walk(
     edge_start: np.ndarray,
     outcome: np.ndarray,

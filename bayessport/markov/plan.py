@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bayessport.markov.graph import find_fill
+from bayessport.markov.loops import compiled, is_small
 from bayessport.markov.rows import Rows
 
 if TYPE_CHECKING:
@@ -108,7 +109,8 @@ def _entries(
     states = len(edge_start) - 1
     starts = np.zeros(2 * states + 1, dtype=np.int64)
     columns = np.empty(_MOST_ENTRIES, dtype=np.int32)
-    find_fill(bounds, edge_start, target, budget, starts, columns, np.full((2, states), -1))
+    find = find_fill if is_small(len(target)) else compiled(find_fill)
+    find(bounds, edge_start, target, budget, starts, columns, np.full((2, states), -1))
     sizes = np.diff(starts)
     half_row = np.repeat(np.arange(2 * states), sizes)
     ordered = (np.sort(half_row * states + columns[: starts[-1]]) % states).astype(np.int32)

@@ -7,10 +7,10 @@ import numpy as np
 
 from bayessport.core.limits import require_memory
 from bayessport.core.seeds import generator
+from bayessport.core.threads import in_threads
 from bayessport.markov.counts import CountedChain
 from bayessport.markov.dirichlet import draw_rows
-from bayessport.markov.solver import draw_blocks, in_threads
-from bayessport.markov.tilts import tilt
+from bayessport.markov.solver import draw_blocks
 
 # Up to this many numbers are drawn in one go and kept.
 _KEPT_NUMBERS = 2**18
@@ -18,7 +18,7 @@ _KEPT_NUMBERS = 2**18
 
 @dataclass(frozen=True, eq=False)
 class RowDraws:
-    """Gives the probabilities of any of ``draw_blocks(draws)``, the same every time."""
+    """Gives the probabilities of a run of ``draw_blocks(draws)``, the same every time."""
 
     chain: CountedChain
     draws: int
@@ -28,7 +28,13 @@ class RowDraws:
         """Return (outcomes, draws in the block)."""
         if self._numbers <= _KEPT_NUMBERS:
             return self._kept[:, block]
-        return self._draw(block.stop - block.start, generator(self.seed, "chain", block.start))
+        parts = [
+            self._draw(
+                part.stop - part.start, generator(self.seed, "chain", block.start + part.start)
+            )
+            for part in draw_blocks(block.stop - block.start)
+        ]
+        return parts[0] if len(parts) == 1 else np.hstack(parts)
 
     def of(self, outcomes: np.ndarray) -> np.ndarray:
         """Return all draws of some outcomes, (outcomes, draws)."""
@@ -39,7 +45,7 @@ class RowDraws:
         def one_block(block: slice) -> None:
             result[:, block] = self(block)[outcomes]
 
-        in_threads(one_block, draw_blocks(self.draws), self._numbers, "Drawing")
+        list(in_threads(one_block, draw_blocks(self.draws), "Drawing", self._numbers))
         return result
 
     @property
@@ -51,8 +57,9 @@ class RowDraws:
         return self._draw(self.draws, generator(self.seed, "chain"))
 
     def _draw(self, draws: int, rng: np.random.Generator) -> np.ndarray:
-        rows, shared = self.chain.structure.rows, self.chain.lean
+        rows = self.chain.structure.rows
         probabilities = draw_rows(self.chain.weights, rows, draws, rng)
-        if shared is None:
+        if self.chain.tilt is None:
             return probabilities
-        return tilt(probabilities, rows, shared.lean, rng.normal(shared.mean, shared.sd, draws))
+        lean, mean, sd = self.chain.tilt
+        return rows.tilt(probabilities, lean, rng.normal(mean, sd, draws))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -53,6 +54,19 @@ class Rows:
         """Normalize ``exp(log_weights)``, without overflow."""
         largest = np.maximum.reduceat(log_weights, self.starts, axis=0)
         return self.normalize(np.exp(log_weights - self.spread(largest)))
+
+    def tilt(self, probabilities: np.ndarray, value: np.ndarray, theta: Any) -> np.ndarray:
+        """Normalize ``probabilities * exp(theta * value)``: one small effect through many rows.
+
+        `value` is what each outcome is worth. `theta` is one number, or one for each draw.
+
+        Examples
+        --------
+        >>> Rows(np.array([2])).tilt(np.array([0.5, 0.5]), np.array([0.0, 1.0]), np.log(3))
+        array([0.25, 0.75])
+        """
+        value = value.reshape(-1, *[1] * (probabilities.ndim - 1))
+        return self.normalize(probabilities * np.exp(theta * value))
 
     def edges(self, state_row: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """List every (state, outcome) pair, given each state's row, or -1 if it is terminal.

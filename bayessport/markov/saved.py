@@ -7,7 +7,6 @@ import numpy as np
 
 from bayessport.core.errors import InputError
 from bayessport.markov.counts import CountedChain
-from bayessport.markov.lean import Lean
 from bayessport.markov.rows import Rows
 from bayessport.markov.structure import Structure
 from bayessport.markov.terminals import States
@@ -35,9 +34,9 @@ def pack_chain(chain: CountedChain) -> "xr.Dataset":
             "reward": ("edge", structure.reward),
         }
     )
-    if chain.lean is not None:
-        packed["lean"] = "outcome", chain.lean.lean
-        packed["tilt"] = "moment", [chain.lean.mean, chain.lean.sd]
+    if chain.tilt is not None:
+        packed["lean"] = "outcome", chain.tilt[0]
+        packed["tilt"] = "moment", list(chain.tilt[1:])
     return packed
 
 
@@ -48,7 +47,7 @@ def unpack_chain(packed: "xr.Dataset") -> CountedChain:
         states = States(list(map(plain_label, json.loads(saved["labels"].tobytes()))))
         rows = Rows(saved["row_size"])
         structure = Structure(rows, saved["state_row"], saved["next_state"], saved["reward"])
-        lean = Lean(saved["lean"], *saved["tilt"]) if "lean" in saved else None
+        tilt = (saved["lean"], saved["tilt"][0], saved["tilt"][1]) if "lean" in saved else None
     except (ValueError, IndexError) as error:
         raise InputError(f"The saved chain is damaged: {error}") from error
-    return CountedChain(states, structure, saved["count"], saved["prior"], saved["win"], lean)
+    return CountedChain(states, structure, saved["count"], saved["prior"], saved["win"], tilt)

@@ -14,7 +14,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayessport.markov.rows import Rows
-from bayessport.markov.tilts import tilt
 
 # Scales are integrated over this many prior standard deviations of their logarithm.
 _GRID = np.linspace(-3, 3, 13)
@@ -86,7 +85,7 @@ def _linearize(
     """Return each tilt's estimate times its precision, and the precision, expanding at `theta`."""
     evidence, precision = np.empty((2, *theta.shape))
     for season, seen in enumerate(counts):
-        weighted = tilt(probabilities[:, None], rows, value, theta[season]) * value[:, None]
+        weighted = rows.tilt(probabilities[:, None], value, theta[season]) * value[:, None]
         visits, mean = rows.sum(seen.T), rows.sum(weighted)
         variance = rows.sum(weighted * value[:, None]) - mean**2
         precision[season] = np.sum(visits * variance, axis=0)

@@ -1,28 +1,28 @@
 """The value of every state in every draw: v(s) = sum of p(s, s') * (r(s, s') + v(s'))."""
 
-import math
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from bayessport.core import threads
 from bayessport.core.errors import InputError
 from bayessport.core.limits import require_memory
-from bayessport.markov import kernels
-from bayessport.markov.lanes import LANES, lane_array
+from bayessport.core.threads import in_threads
+from bayessport.markov.elimination import eliminate
+from bayessport.markov.loops import compiled, is_small
 from bayessport.markov.plan import Plan
 from bayessport.markov.structure import Structure
 
 TOLERANCE = 1e-10
+# The draws that compiled loops take at once: `lanes.LANES`, which would load numba.
+BLOCK = 16
 
-_FIRST_SWEEPS = 40
+_MOST_PLAIN_DRAWS = 4_096
 _QUICK_SWEEPS = 400
 # Edges that the sweeps of one block of draws may visit: about a minute's work.
 _MOST_SWEPT_EDGES = 3 * 10**9
-# Below this many edge-draws, starting threads costs more than it saves.
-_THREADED_WORK = 500_000
 
 type Boundary = tuple[np.ndarray, np.ndarray]
 
@@ -43,8 +43,9 @@ def solve(
     ----------
     structure : Structure
     probabilities : ndarray or callable
-        (outcomes, draws). Or a function that returns the columns for a slice of at most `LANES`
-        draws, so that they are never all held. It is called from several threads.
+        (outcomes, draws). Or a function that returns the columns for a slice of the draws, so
+        that a large chain never holds them all. It is called from several threads. Rows need
+        not sum to one.
     draws : int, optional
         The number of draws, where `probabilities` is a function.
     boundary : (states, values), optional
@@ -82,14 +83,16 @@ def solve(
 
     def attempt(plan: Plan, sweeps: int) -> None:
         local, wanted = threading.local(), plan.position[kept].astype(np.intp)
+        plain = draws <= _MOST_PLAIN_DRAWS and _is_quick_in_python(plan)
 
         def solve_block(block: slice) -> None:
             if not hasattr(local, "solver"):
-                local.solver = _BlockSolver(plan, structure.rows.outcomes, tolerance, sweeps)
-            values = local.solver.solve(source(block), _columns(boundary, block))
+                local.solver = _BlockSolver(plan, structure.rows.outcomes, draws if plain else None)
+            values = local.solver.solve(source(block), _columns(boundary, block), tolerance, sweeps)
             result[:, block] = values.take(wanted, axis=0)[:, : block.stop - block.start]
 
-        in_threads(solve_block, draw_blocks(draws), len(plan.target) * draws, "Solving the chain")
+        parts = [slice(0, draws)] if plain else draw_blocks(draws)
+        list(in_threads(solve_block, parts, "Solving the chain", len(plan.target) * draws))
 
     try:
         attempt(structure.plan, _QUICK_SWEEPS)
@@ -102,16 +105,7 @@ def solve(
 
 def draw_blocks(draws: int) -> list[slice]:
     """Split the draws into the blocks that are solved together."""
-    return [slice(start, min(start + LANES, draws)) for start in range(0, draws, LANES)]
-
-
-def in_threads[T, R](
-    function: Callable[[T], R], items: Iterable[T], work: int, description: str
-) -> list[R]:
-    """Call `function` on each item, on all cores if `work`, a count of operations, is large."""
-    if work < _THREADED_WORK:
-        return [function(item) for item in items]
-    return list(threads.in_threads(function, list(items), description))
+    return [slice(start, min(start + BLOCK, draws)) for start in range(0, draws, BLOCK)]
 
 
 class _StalledError(InputError):
@@ -125,60 +119,59 @@ def _columns(boundary: Boundary | None, block: slice) -> Boundary | None:
     return states, values[:, None] if values.ndim == 1 else values[:, block]
 
 
-def _pad(columns: np.ndarray) -> np.ndarray:
-    """Fill the last block's spare lanes with copies, which converge when the others do."""
-    width = columns.shape[1]
-    return columns if width in (1, LANES) else columns[:, np.arange(LANES) % width]
+def _is_quick_in_python(plan: Plan) -> bool:
+    if plan.swept.any() or not is_small(len(plan.target)):
+        return False
+    # An update of an entry costs about half of what an edge does.
+    return is_small(np.diff(plan.later_start)[plan.earlier].sum() // 2)
 
 
 class _BlockSolver:
-    """One thread's working arrays."""
+    """One thread's working arrays: `plain_draws` wide for Python, or else lanes for kernels."""
 
-    def __init__(self, plan: Plan, outcomes: int, tolerance: float, sweeps: int) -> None:
-        self.plan, self.sweeps = plan, sweeps
+    def __init__(self, plan: Plan, outcomes: int, plain_draws: int | None) -> None:
+        rows: Callable[[int], np.ndarray]
+        if plain_draws is None:
+            from bayessport.markov.lanes import lane_array
+
+            rows, loop = lane_array, compiled(eliminate)
+        else:
+            rows, loop = (lambda length: np.zeros((length, plain_draws))), eliminate
+        self.plan, self.probabilities, self.values = plan, rows(outcomes), rows(len(plan.position))
         self.swept = np.flatnonzero(plan.swept).tolist()
-        # Errors add up along a path through several swept components.
-        self.tolerance = tolerance / max(1, len(self.swept))
-        sizes = np.diff(plan.bounds)
-        self.probabilities = lane_array(outcomes)
-        self.values = lane_array(len(plan.position))
-        self.row = lane_array(sizes[~plan.swept].max(initial=0))
-        self.exits = lane_array(len(self.row))
-        self.factors = lane_array(np.diff(plan.later_start[plan.bounds]).max(initial=0))
-        self.work = lane_array(4 * sizes[plan.swept].max(initial=0) + 1)
+        widest = np.diff(plan.bounds)[~plan.swept].max(initial=0)
+        entries = np.diff(plan.later_start[plan.bounds]).max(initial=0)
+        scratch = rows(widest), rows(widest), rows(entries)
+        self.eliminate = partial(loop, plan, self.probabilities, self.values, *scratch)
 
-    def solve(self, probabilities: np.ndarray, boundary: Boundary | None) -> np.ndarray:
-        self.probabilities[:] = _pad(probabilities)
+    # A chain that never ends divides by zero, and its caller reads that off the values.
+    @np.errstate(all="ignore")
+    def solve(
+        self, probabilities: np.ndarray, boundary: Boundary | None, tolerance: float, sweeps: int
+    ) -> np.ndarray:
+        self.probabilities[:] = self._pad(probabilities)
         self.values.fill(0)
         if boundary is not None:
-            self.values[self.plan.position[boundary[0]]] = _pad(boundary[1])
+            self.values[self.plan.position[boundary[0]]] = self._pad(boundary[1])
         first = 0
         for component in self.swept:
-            self._eliminate(first, component)
-            self._sweep(component)
+            self.eliminate((first, component))
+            # Errors add up along a path through several swept components.
+            self._sweep(component, tolerance / len(self.swept), sweeps)
             first = component + 1
-        self._eliminate(first, len(self.plan.swept))
+        self.eliminate((first, len(self.plan.swept)))
         return self.values
 
-    def _eliminate(self, first: int, stop: int) -> None:
-        scratch = self.row, self.exits, self.factors
-        kernels.eliminate(self.plan, (first, stop), self.probabilities, self.values, *scratch)
+    def _pad(self, columns: np.ndarray) -> np.ndarray:
+        """Fill the last block's spare lanes with copies, which converge when the others do."""
+        given, width = columns.shape[1], self.values.shape[1]
+        return columns if given in (1, width) else columns[:, np.arange(width) % given]
 
-    def _sweep(self, component: int) -> None:
-        """Sweep in ever longer runs, and give up early if the error falls far too slowly."""
-        arrays = self.probabilities, self.values, self.work
-        done, error = 0, math.inf
-        while done < self.sweeps:
-            run, before = max(_FIRST_SWEEPS, done // 2), error
-            error = kernels.sweep(self.plan, component, *arrays, self.tolerance, (done, done + run))
-            if error <= self.tolerance:
-                return
-            done += run
-            hoped = (self.tolerance / error) ** (run / (4 * self.sweeps))
-            if done >= min(self.sweeps // 5, _QUICK_SWEEPS) and not error / before < hoped:
-                break
-        size = np.diff(self.plan.bounds)[component]
-        raise _StalledError(
-            f"A loop of {size:,} states is too tangled to solve exactly, and its values did "
-            f"not settle in {done:,} sweeps. Merge states that are alike."
-        )
+    def _sweep(self, component: int, tolerance: float, sweeps: int) -> None:
+        from bayessport.markov.sweeps import settle
+
+        if not settle(self.plan, component, self.probabilities, self.values, tolerance, sweeps):
+            raise _StalledError(
+                f"A loop of {np.diff(self.plan.bounds)[component]:,} states is too tangled to "
+                "solve exactly, and too slow to settle by iteration. Merge states that are alike."
+            )

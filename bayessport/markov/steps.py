@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bayessport.core.summary import Interval, blocks
-from bayessport.markov.solver import in_threads
+from bayessport.core.threads import in_threads
 
 _COLUMNS = ("value", "value_lower", "value_upper", "after", "added_lower", "added_upper")
 
@@ -39,12 +39,6 @@ class Steps:
     after: np.ndarray
     reward: np.ndarray | None = None
 
-    def added(self, plays: np.ndarray) -> np.ndarray:
-        """Return what these plays added, (plays, draws)."""
-        before, after = np.split(self.values(np.append(self.before[plays], self.after[plays])), 2)
-        gains = after - before
-        return gains if self.reward is None else gains + self.reward[plays, None]
-
     def summarize(self, interval: Interval) -> pd.DataFrame:
         """Tabulate ``value`` and ``added`` with their intervals, and the value ``after``."""
         # Plays repeat, so each distinct step is worked out once.
@@ -64,7 +58,8 @@ class Steps:
             table[1:3, block] = np.array(interval.bounds(values[starts]))[:, start]
             table[4:, block] = interval.bounds(values[at[1]] - values[at[0]])
 
-        in_threads(fill, blocks(len(distinct), draws), 10 * len(distinct) * draws, "Valuing plays")
+        parts = list(blocks(len(distinct), draws))
+        list(in_threads(fill, parts, "Valuing plays", 10 * len(distinct) * draws))
         summary = pd.DataFrame(table.take(step, axis=1).T, columns=_COLUMNS, copy=False)
         summary["added"] = summary["after"] - summary["value"]
         if self.reward is not None:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bayessport.core.limits import MAX_STATES, require_within
+from bayessport.markov.graph import find_components
+from bayessport.markov.loops import compiled, is_small
+from bayessport.markov.plan import Plan, quick_plan, thorough_plan
 from bayessport.markov.rows import Rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-    from bayessport.markov.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +64,10 @@ class Structure:
     @cached_property
     def components(self) -> tuple[np.ndarray, np.ndarray]:
         """Each state's strongly connected component, and a good order within components."""
-        from bayessport.markov.graph import find_components
-
+        find = find_components if is_small(len(self.next_state)) else compiled(find_components)
         component = np.full(self.states, -1)
         scratch = np.zeros((6, self.states), dtype=np.int64)
-        find_components(self.edge_start, self.next_state.astype(np.int32), component, scratch)
+        find(self.edge_start, self.next_state.astype(np.int32), component, scratch)
         return component, scratch[0].copy()
 
     @cached_property
@@ -80,17 +80,13 @@ class Structure:
         return np.flatnonzero(~has_exit[component] & (self.state_row >= 0))
 
     @cached_property
-    def plan(self) -> "Plan":
+    def plan(self) -> Plan:
         """How each component is solved."""
-        from bayessport.markov.plan import quick_plan
-
         return quick_plan(self)
 
     @cached_property
-    def thorough_plan(self) -> "Plan":
+    def thorough_plan(self) -> Plan:
         """The plan for when sweeps converge too slowly."""
-        from bayessport.markov.plan import thorough_plan
-
         return thorough_plan(self)
 
     def matrix(self, probabilities: np.ndarray) -> "csr_array":

@@ -1,119 +1,84 @@
-"""Outcomes that a thinly seen state has not had yet, so that it does not come out as certain.
+"""The prior of a chain that is known only from its observed moves.
 
-A state seen twice, winning both times, has one outcome, and a Dirichlet over one outcome is
-certain. A flat prior over all states would cure that by inventing impossible plays. Instead the
-state borrows at most two outcomes from its neighbours: the worst and the best of theirs, if they
-are worse or better than all of its own. Its neighbours are the states that lead to it, and those
-that lead where it does. docs/chains.md gives the rule in full.
+Two things go wrong with a flat prior on the outcomes seen. A state seen twice, winning both times,
+has one outcome and is certain. So a thin state borrows its neighbours' worst and best outcomes.
+
+And a flat prior pulls every row toward its rare outcomes. A value sums many rows, whose noise
+averages out while that pull does not. So by default a row's prior is one move, split between its
+worst and its best outcome, with
+
+    share of the best = mean over other rows of (mean worth - worst) / (best - worst)
+
+That share comes from the counts and is no further evidence. A row of n moves is therefore scaled
+from n + 1 back to a total weight of n. docs/chains.md gives the rules in full.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
+from bayessport.core.errors import InputError
 from bayessport.core.notes import note
 from bayessport.markov.counts import CountedChain
-from bayessport.markov.lean import Lean
+from bayessport.markov.extremes import Worths
 from bayessport.markov.rows import Rows
-from bayessport.markov.solver import solve
 from bayessport.markov.structure import Structure
 
 # After this many visits, any outcome with a chance of 10% has been seen 19 times in 20.
-THIN = 30
-_SIDES = (-1, 1)
+_THIN = 30
+# Fewer rows than this say little about each other, and their pulls add up to little.
+_FEWEST_ROWS = 4
+# With less weight than this, a way out of a loop can be so unlikely that values have no mean.
+_LEAST_WEIGHT = 2
+# How many typical moves the weight on one extreme may be worth, under each prior.
+_FLAT_REACH, _LEARNED_REACH = 1, 3
 
 
-@dataclass(frozen=True)
-class _Outcomes:
-    """Every edge and then, for terminal states that nothing leads to, an edge that would."""
-
-    state: np.ndarray
-    next_state: np.ndarray
-    reward: np.ndarray
-    worth: np.ndarray  # Reward plus the next state's value, in the mean chain.
-
-    @cached_property
-    def margin(self) -> float:
-        """Worths closer than this are the same."""
-        return 1e-9 * float(np.abs(self.worth).max())
-
-    def beyond(self, offered: np.ndarray, own: np.ndarray) -> np.ndarray:
-        """Whether each offered (worst, best) pair is worse, and better, than the state's own."""
-        return np.array(_SIDES)[:, None] * (self.worth[offered] - self.worth[own]) > self.margin
-
-
-def add_unseen(chain: CountedChain, prior: float, tilt: bool) -> CountedChain:
-    """Lend outcomes to thin rows and, if `tilt`, undo the prior's shared pull."""
-    values = _mean_values(chain)
-    wider = _borrow(chain, values, prior)
-    if not tilt:
-        return wider
-    return _add_lean(wider, values if wider is chain else _mean_values(wider))
-
-
-def _borrow(chain: CountedChain, values: np.ndarray, prior: float) -> CountedChain:
-    """Give the rows that need them a worse and a better outcome, each of `prior` / 2 at most."""
-    structure, rows = chain.structure, chain.structure.rows
-    outcomes = _outcomes(chain, values)
-    live = np.flatnonzero(structure.state_row >= 0)
-    row = structure.state_row[live]
-    own = np.array([_own_extreme(outcomes, structure, side)[live] for side in _SIDES])
-    varied = np.bincount(row, np.ptp(outcomes.worth[own], axis=0) > outcomes.margin) > 0
-    thin = rows.sum(chain.counts) < THIN
-    declared = rows.sum((chain.counts == 0).astype(int)) > 0
-    is_open = ~declared & (~varied | (thin & (rows.sizes < rows.sizes.max())))
-    if not is_open.any():
-        return chain
-
-    swing = 0.0 if _is_probability(structure) else _typical_swing(chain, outcomes, values)
-    ends = np.array([_neighbours_extreme(outcomes, structure, side)[live] for side in _SIDES])
-    # Where the neighbours know no better, the last step of a game looks to the whole chain.
-    alone = ~varied[row] & ~outcomes.beyond(ends, own).any(axis=0)
-    alone &= _can_end(structure)[live] & (thin | (rows.sizes == 1))[row]
-    ends[:, alone] = _chain_extremes(outcomes, structure, anywhere=swing > 0)[:, None]
-    beyond = outcomes.beyond(ends, own)
-    ends = np.where(beyond, ends, own)
-    added = np.array([is_open & (np.bincount(row, side) > 0) for side in beyond])
-    if not added.any():
-        return chain
-
-    shares = added / 2
-    if swing:
-        # A far-off outcome gets less weight, so that a rare jackpot stays rare.
-        gaps = [np.bincount(row, gap) for gap in abs(outcomes.worth[ends] - values[live])]
-        shares = np.minimum(shares, swing * np.bincount(row) / np.maximum(gaps, outcomes.margin))
-    note(
-        "These states may not have shown all their outcomes, and borrow their neighbours': "
-        f"{chain.states.name(live[added.any(axis=0)[row]])}. To say what is possible instead, "
-        "add rows with count 0."
-    )
-    return _extend(chain, outcomes, ends, prior * shares)
-
-
-def _add_lean(chain: CountedChain, values: np.ndarray) -> CountedChain:
-    """Tilt the rows together if some are thin enough to borrow, or they contradict the prior."""
-    structure = chain.structure
-    state, outcome = structure.edges
-    added = structure.reward + values[structure.next_state] - values[state]
-    # States whose moves all have one worth differ only by rounding.
-    added[abs(added) < 1e-9 * abs(values).max()] = 0
-    worth = np.bincount(outcome, added) / np.bincount(outcome)
-    lean = Lean.of(chain.counts, chain.prior, worth, structure.rows)
-    if lean is None or (chain.counts.all() and not lean.contradicts_prior):
-        return chain
-    if lean.contradicts_prior:
+def add_unseen(chain: CountedChain, prior: float | None) -> CountedChain:
+    """Lend outcomes to thin rows, and learn the prior unless its weight is given."""
+    worths, rows = Worths.of(chain), chain.structure.rows
+    undeclared = np.minimum.reduceat(chain.counts, rows.starts) > 0
+    ends = _extremes(chain, worths, undeclared)
+    lent = _by_row(chain, ends != worths.own) > 0
+    if lent.any():
+        borrowers = worths.live[lent.any(axis=0)[chain.structure.state_row[worths.live]]]
         note(
-            f"A flat prior would pull these values {'up' if lean.mean < 0 else 'down'}, so all "
-            "rows share a tilt that undoes it. To keep plain Dirichlet rows, set unseen to false."
+            "These states may not have shown all their outcomes, and borrow their neighbours': "
+            f"{chain.states.name(borrowers)}. To say what is possible instead, add rows with "
+            "count 0."
         )
-    return replace(chain, lean=lean)
+    most = _most_weight(chain, worths, ends)
+    if prior is not None or undeclared.sum() < _FEWEST_ROWS:
+        weights = (prior or 1.0) * lent * np.minimum(0.5, _FLAT_REACH * most)
+        return _extend(chain, worths, ends, weights)
+
+    moves, best_share = _learn_split(chain, worths, ends)
+    shares = np.minimum([1 - best_share, best_share], _LEARNED_REACH * most)
+    kept = np.minimum(1, np.maximum(moves, _LEAST_WEIGHT) / (moves + shares.sum(axis=0)))
+    # A row whose own outcome is its extreme puts the share there, divided among its states.
+    row = chain.structure.state_row[worths.live]
+    outcome = chain.structure.edges[1][worths.own]
+    on_own = np.where(lent, 0, kept * shares)[:, row] / np.bincount(row)[row]
+    learned = np.bincount(outcome.ravel(), on_own.ravel(), rows.outcomes)
+    learned -= rows.spread(1 - kept) * chain.counts
+    chain = replace(chain, prior=np.where(rows.spread(undeclared), learned, chain.prior))
+    return _extend(chain, worths, ends, lent * kept * shares)
+
+
+def require_a_reward(chain: CountedChain) -> None:
+    """Refuse rewards that are all 0, since no outcome could stand in for one that is not."""
+    if not chain.has_rewards:
+        raise InputError(
+            "Every move pays 0, so nothing says what a move could pay, and every value would be "
+            "a certain 0. Add a row with count 0 for a move that pays, or leave out the reward "
+            "column if only the probabilities matter."
+        )
 
 
 def note_certain_states(chain: CountedChain, values: np.ndarray) -> None:
     """Say which thin states are still certain, because nothing else is known to be possible."""
     structure = chain.structure
-    thin = np.append(structure.rows.sum(chain.counts) < THIN, False)[structure.state_row]
+    thin = np.append(structure.rows.sum(chain.counts) < _THIN, False)[structure.state_row]
     suspects = np.flatnonzero(thin & (values[:, 0] == values[:, 1]))
     if len(certain := suspects[np.ptp(values[suspects], axis=1) == 0]):
         note(
@@ -122,86 +87,83 @@ def note_certain_states(chain: CountedChain, values: np.ndarray) -> None:
         )
 
 
-def _mean_values(chain: CountedChain) -> np.ndarray:
-    """Solve the mean chain. Without rewards, any numbers that tell the ends apart will do."""
-    boundary = None
-    if not (np.any(chain.structure.reward) or chain.wins.any()):
-        boundary = chain.terminals, np.arange(len(chain.terminals), dtype=float)
-    return solve(chain.structure, chain.weights[:, None], boundary=boundary)[:, 0]
+def _by_row(chain: CountedChain, by_state: np.ndarray) -> np.ndarray:
+    """Average a (..., live states) array over the states of each row."""
+    row = chain.structure.state_row[chain.structure.state_row >= 0]
+    return np.apply_along_axis(lambda each: np.bincount(row, each), -1, by_state) / np.bincount(row)
 
 
-def _outcomes(chain: CountedChain, values: np.ndarray) -> _Outcomes:
+def _extremes(chain: CountedChain, worths: Worths, undeclared: np.ndarray) -> np.ndarray:
+    """Return each state's worst and best edge, which are another state's where it borrows."""
+    structure, sizes = chain.structure, chain.structure.rows.sizes
+    row = structure.state_row[worths.live]
+    varied = _by_row(chain, np.ptp(worths.worth[worths.own], axis=0) > worths.margin) > 0
+    thin = structure.rows.sum(chain.counts) < _THIN
+    borrows = undeclared & (~varied | (thin & (sizes < sizes.max())))
+    if not borrows.any():
+        return worths.own
+    ends = worths.of_neighbours()
+    # Where the neighbours know no better, the last step of a game looks to the whole chain.
+    can_end = np.bincount(structure.edges[0], structure.state_row[structure.next_state] < 0) > 0
+    alone = (~varied & (thin | (sizes == 1)))[row] & can_end[worths.live]
+    alone &= ~worths.beyond(ends).any(axis=0)
+    ends[:, alone] = worths.of_chain(only_endings=not _typical_swing(chain, worths))
+    return np.where(worths.beyond(ends) & borrows[row], ends, worths.own)
+
+
+def _most_weight(chain: CountedChain, worths: Worths, ends: np.ndarray) -> np.ndarray | float:
+    """Return the weight at which each extreme is worth a typical move, so a jackpot stays rare."""
+    if not (swing := _typical_swing(chain, worths)):
+        return np.inf
+    gaps = _by_row(chain, abs(worths.worth[ends] - worths.values[worths.live]))
+    return swing / np.maximum(gaps, worths.margin)
+
+
+def _typical_swing(chain: CountedChain, worths: Worths) -> float:
+    """Return the root mean square of r + v(s') - v(s), or 0 where values are probabilities."""
     structure = chain.structure
-    never = np.setdiff1d(chain.terminals, structure.next_state)
-    next_state = np.append(structure.next_state, never)
-    reward = np.append(structure.reward, chain.wins[never])
-    return _Outcomes(structure.edges[0], next_state, reward, reward + values[next_state])
-
-
-def _best_by(key: np.ndarray, edge: np.ndarray, score: np.ndarray, size: int) -> np.ndarray:
-    """For each key, the edge with the highest score among those listed, or -1."""
-    top, best = np.full(size, -np.inf), np.full(size, -1)
-    np.maximum.at(top, key, score[edge])
-    is_top = score[edge] == top[key]
-    np.maximum.at(best, key[is_top], edge[is_top])
-    return best
-
-
-def _own_extreme(outcomes: _Outcomes, structure: Structure, side: int) -> np.ndarray:
-    """Each state's worst (-1) or best (1) way out."""
-    leaves = np.flatnonzero(outcomes.state != structure.next_state)
-    return _best_by(outcomes.state[leaves], leaves, side * outcomes.worth, structure.states)
-
-
-def _neighbours_extreme(outcomes: _Outcomes, structure: Structure, side: int) -> np.ndarray:
-    own, score = _own_extreme(outcomes, structure, side), side * outcomes.worth
-    of_entrants = _best_by(structure.next_state, own[outcomes.state], score, structure.states)
-    entered = np.flatnonzero(of_entrants >= 0)
-    state = np.append(outcomes.state, entered)
-    edge = of_entrants[np.append(structure.next_state, entered)]
-    leaves = outcomes.next_state[edge] != state
-    best = _best_by(state[leaves], edge[leaves], score, structure.states)
-    return np.where(best >= 0, best, own)
-
-
-def _chain_extremes(outcomes: _Outcomes, structure: Structure, anywhere: bool) -> np.ndarray:
-    """Find the worst and the best of all outcomes, or of those that end the chain."""
-    among = np.flatnonzero(anywhere | (structure.state_row[outcomes.next_state] < 0))
-    return among[[outcomes.worth[among].argmin(), outcomes.worth[among].argmax()]]
-
-
-def _can_end(structure: Structure) -> np.ndarray:
     ending = structure.state_row[structure.next_state] < 0
-    return np.bincount(structure.edges[0], ending, structure.states) > 0
-
-
-def _is_probability(structure: Structure) -> bool:
-    ending = structure.state_row[structure.next_state] < 0
-    return bool(np.all((structure.reward == 0) | ((structure.reward == 1) & ending)))
-
-
-def _typical_swing(chain: CountedChain, outcomes: _Outcomes, values: np.ndarray) -> float:
-    """Return the root mean square of what a move adds, r + v(s') - v(s)."""
-    state, outcome = chain.structure.edges
-    added = outcomes.worth[: len(state)] - values[state]
+    if np.all((structure.reward == 0) | ((structure.reward == 1) & ending)):
+        return 0.0
+    state, outcome = structure.edges
+    added = worths.worth[: len(state)] - worths.values[state]
     swing = float(np.sqrt(np.average(added**2, weights=chain.weights[outcome])))
-    return swing if swing > outcomes.margin else 0.0
+    return swing if swing > worths.margin else 0.0
+
+
+def _learn_split(
+    chain: CountedChain, worths: Worths, ends: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's number of moves to other states, and its best outcome's share."""
+    state, outcome = (each[worths.ways_out] for each in chain.structure.edges)
+    counts, state = chain.counts[outcome], np.searchsorted(worths.live, state)
+    worst, best = worths.worth[ends][:, state]
+    height = np.full(len(state), 0.5)
+    above, span = worths.worth[worths.ways_out] - worst, best - worst
+    np.divide(above, span, out=height, where=span > worths.margin)
+    moves = _by_row(chain, np.bincount(state, counts))
+    # A row counts for moves / (moves + 1), beside one that lies halfway.
+    weight = moves / (moves + 1)
+    total = _by_row(chain, np.bincount(state, counts * height)) / (moves + 1)
+    return moves, (total.sum() - total + 0.5) / (weight.sum() - weight + 1)
 
 
 def _extend(
-    chain: CountedChain, outcomes: _Outcomes, ends: np.ndarray, weights: np.ndarray
+    chain: CountedChain, worths: Worths, ends: np.ndarray, weights: np.ndarray
 ) -> CountedChain:
     """Append to each row the outcomes of `ends` that have weight, (2, rows)."""
+    if not weights.any():
+        return chain
     old = chain.structure
     side, row = np.nonzero(weights)
     order = np.argsort(np.append(old.rows.spread(np.arange(len(old.rows))), row), kind="stable")
     counts = np.append(chain.counts, np.zeros(len(row)))[order]
     prior = np.append(chain.prior, weights[side, row])[order]
 
-    live = np.flatnonzero(old.state_row >= 0)
+    state, live = old.edges[0], worths.live
     side, at = np.nonzero(weights[:, old.state_row[live]])
-    order = np.argsort(np.append(outcomes.state, live[at]), kind="stable")
-    edge = np.append(np.arange(len(outcomes.state)), ends[side, at])[order]
+    order = np.argsort(np.append(state, live[at]), kind="stable")
+    edge = np.append(np.arange(len(state)), ends[side, at])[order]
     rows = Rows(old.rows.sizes + np.count_nonzero(weights, axis=0))
-    structure = Structure(rows, old.state_row, outcomes.next_state[edge], outcomes.reward[edge])
+    structure = Structure(rows, old.state_row, worths.next_state[edge], worths.reward[edge])
     return replace(chain, structure=structure, counts=counts, prior=prior)

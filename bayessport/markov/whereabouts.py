@@ -1,14 +1,14 @@
-"""Where a chain is after n steps, and where it ends, for each draw."""
+"""Where a chain is after one step or n, and where it ends, for each draw."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from bayessport.core.compiled import kernel
 from bayessport.core.limits import require_memory, require_within
-from bayessport.markov.lanes import LANES, fill, lane_array, load, store
+from bayessport.core.threads import in_threads
+from bayessport.markov.loops import compiled, fill, load, store
 from bayessport.markov.posterior import RowDraws
-from bayessport.markov.solver import draw_blocks, in_threads, solve
+from bayessport.markov.solver import BLOCK, draw_blocks, solve
 from bayessport.markov.structure import Structure
 
 # About an hour on one core.
@@ -32,7 +32,7 @@ def step_draws(structure: Structure, source: RowDraws, starts: np.ndarray, n: in
     def one_block(block: slice) -> None:
         result[..., block] = advance(structure, source(block), starts, n)
 
-    in_threads(one_block, draw_blocks(draws), work, "Stepping the chain")
+    list(in_threads(one_block, draw_blocks(draws), "Stepping the chain", work))
     return result
 
 
@@ -51,20 +51,35 @@ def absorption_draws(structure: Structure, source: RowDraws, starts: np.ndarray)
     return result
 
 
-def dense_matrices(structure: Structure, probabilities: np.ndarray) -> np.ndarray:
-    """Return (draws, states, states) transition matrices, in which terminal states stay put."""
+def matrix_draws(structure: Structure, source: RowDraws) -> np.ndarray:
+    """Return the transition matrices, (states, states, draws)."""
+    states, draws = structure.states, source.draws
+    advice = "transitions() lists the possible moves instead."
+    require_memory("The transition matrices", states**2 * draws, advice)
+    matrices = np.zeros((draws, states, states))
+
+    def one_block(block: slice) -> None:
+        _enter(matrices[block], structure, source(block))
+
+    list(in_threads(one_block, draw_blocks(draws), "Drawing", matrices.size))
+    return np.moveaxis(matrices, 0, -1)
+
+
+def _enter(matrices: np.ndarray, structure: Structure, probabilities: np.ndarray) -> None:
+    """Fill in (draws, states, states) zeros, with terminal states that stay put."""
     state, outcome = structure.edges
-    matrices = np.zeros((probabilities.shape[1], structure.states, structure.states))
-    np.add.at(np.moveaxis(matrices, 0, -1), (state, structure.next_state), probabilities[outcome])
+    cells = state * structure.states + structure.next_state
+    for matrix, chances in zip(matrices, probabilities[outcome].T, strict=True):
+        np.add.at(matrix.reshape(-1), cells, chances)
     terminal = np.flatnonzero(structure.state_row < 0)
     matrices[:, terminal, terminal] = 1
-    return matrices
 
 
 def _by_squaring(
     structure: Structure, probabilities: np.ndarray, starts: np.ndarray, n: int
 ) -> np.ndarray:
-    power = dense_matrices(structure, probabilities)
+    power = np.zeros((probabilities.shape[1], structure.states, structure.states))
+    _enter(power, structure, probabilities)
     reached = np.broadcast_to(np.eye(structure.states)[starts], power[:, starts].shape)
     for bit in reversed(f"{n:b}"):
         if bit == "1":
@@ -78,17 +93,18 @@ def _by_squaring(
 def _by_steps(
     structure: Structure, probabilities: np.ndarray, starts: np.ndarray, n: int
 ) -> np.ndarray:
+    from bayessport.markov.lanes import lane_array
+
     width = probabilities.shape[1]
     padded = lane_array(len(probabilities))
     padded[:, :width] = probabilities
-    reached = lane_array(len(starts) * structure.states).reshape(len(starts), -1, LANES)
+    reached = lane_array(len(starts) * structure.states).reshape(len(starts), -1, BLOCK)
     reached[np.arange(len(starts)), starts] = 1
     edges = structure.edge_start, structure.edges[1], structure.next_state.astype(np.int64)
-    _advance(*edges, padded, n, reached, lane_array(structure.states))
+    compiled(_advance)(*edges, padded, n, reached, lane_array(structure.states))
     return reached[..., :width]
 
 
-@kernel
 def _advance(
     edge_start: np.ndarray,
     outcome: np.ndarray,

@@ -2,7 +2,14 @@ from functools import partial
 
 import pytest
 
-from benchmarks.calibration.chains import inning, tennis, trial
+from benchmarks.calibration.chains import (
+    cricket,
+    inning,
+    observed_coverage,
+    tennis,
+    toy_sampler,
+    trial,
+)
 from benchmarks.ranks import calibrate
 
 
@@ -16,6 +23,12 @@ from benchmarks.ranks import calibrate
 )
 def test_true_values_have_uniform_ranks(case):
     assert calibrate(case, 150)["calibrated"].all()
+
+
+def test_observed_moves_alone_cover_by_default_and_not_with_a_flat_prior():
+    sampler = toy_sampler(cricket(), (3, 16, 18, 4, 6, 3), 20)
+    assert 0.84 < observed_coverage(sampler, 40)["all states"] < 0.96
+    assert observed_coverage(sampler, 40, unseen=False)["all states"] < 0.75
 
 
 def test_the_check_fails_a_sampler_that_draws_a_shared_row_for_each_state():

@@ -127,6 +127,29 @@ def test_save_and_load_change_nothing(tmp_path, names):
     assert repr(loaded) == repr(fit)
 
 
+@settings(max_examples=20)
+@given(st.integers(0, 999))
+def test_row_order_and_state_names_do_not_change_the_posterior(seed):
+    rng = np.random.default_rng(seed)
+    # Fractional counts, so that no two outcomes tie for the place of a borrowed one.
+    moves = inning().moves.assign(count=rng.uniform(1, 9, 27)).drop(3 * rng.choice(9, 4) + 1)
+    states = [*inning().states, "end"]
+    names = dict(zip(states, rng.permutation(10).tolist(), strict=True))
+    renamed = moves.assign(**{end: moves[end].map(names) for end in ("state", "next_state")})
+    fit, shuffled, other = (
+        bs.fit_chain(each, draws=8, seed=1)
+        for each in (moves, moves.sample(frac=1, random_state=seed), renamed)
+    )
+    pd.testing.assert_frame_equal(shuffled.values(), fit.values())
+    weights = [
+        each[["reward", "count", "prior"]]
+        .reset_index()
+        .sort_values(["state", "next_state", "reward"])
+        for each in (fit.transitions().rename(index=names), other.transitions())
+    ]
+    np.testing.assert_allclose(*(each.to_numpy(float) for each in weights), atol=1e-9)
+
+
 def test_a_fit_cannot_be_changed_through_its_draws(runs):
     with pytest.raises(ValueError, match="read-only"):
         runs.idata.posterior["value"].to_numpy()[:] = 0
@@ -160,7 +183,7 @@ GROUPED = SERVE.assign(group="serve")
         (table(("S", "H", 1), ("S", "X", 1), ("X", "Y", 1), ("Y", "X", 1)), {}, "state: 'X', 'Y'"),
         (table(("S", "H", 1), ("X", "X", 1)), {"terminal": "H"}, "never reach .* 'X'"),
         (table(("X", "Y", 1), ("Y", "X", 1)), {}, "No state can reach .* 'X', 'Y'"),
-        (table(("Run", "end", 1, 1), ("S", "run.", 1, 1)), {}, "'run.'.* spelled almost like"),
+        (table(("Bb", "end", 1, 1), ("S", "BB", 1, 1)), {}, "'BB'.* spelled almost like"),
         (table(("H", "H", 1)), {}, "nothing to fit"),
         (ONE_STATE, {"win": "h"}, "Unknown state 'h'. Nearest: 'H'"),
         (ONE_STATE, {"prior": 0}, "prior must be a number above 0"),
@@ -192,7 +215,7 @@ MOVE = st.tuples(st.integers(0, 4), st.integers(0, 6), st.integers(0, 40))
 
 
 @settings(max_examples=150)
-@given(st.lists(MOVE, min_size=1, max_size=14), st.sampled_from([1.0, 0.05]), st.booleans())
+@given(st.lists(MOVE, min_size=1, max_size=14), st.sampled_from([None, 1.0, 0.05]), st.booleans())
 def test_any_table_is_refused_or_satisfies_the_bellman_equation(rows, prior, unseen):
     moves = table(*rows).assign(reward=lambda each: each["next_state"] - 3)
     try:

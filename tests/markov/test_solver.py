@@ -1,4 +1,5 @@
 import multiprocessing
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,7 +12,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import spsolve
 
 from bayessport import InputError
-from bayessport.markov import plan, solver
+from bayessport.core import threads
+from bayessport.markov import loops, plan, solver
 from bayessport.markov.dirichlet import draw_rows
 from bayessport.markov.rows import Rows
 from bayessport.markov.solver import solve
@@ -108,7 +110,7 @@ def test_a_chain_that_mixes_slowly_is_reordered_and_eliminated(monkeypatch, wide
 def test_an_unfinished_answer_is_never_returned(monkeypatch):
     monkeypatch.setattr(plan, "_MOST_ENTRIES", 10)
     monkeypatch.setattr(solver, "_MOST_SWEPT_EDGES", 0)
-    with pytest.raises(InputError, match=r"3,600 states .* did not settle"):
+    with pytest.raises(InputError, match=r"3,600 states .* too slow to settle"):
         solve(grid_walk(60), np.full((4, 1), 0.25))
 
 
@@ -124,10 +126,32 @@ def test_boundary_values_by_draw_and_kept_states(states):
     np.testing.assert_allclose(values[:, 17], expected, atol=1e-8)
 
 
+@pytest.mark.parametrize("reach", [None, 2, 6])
+def test_plain_and_compiled_loops_agree(monkeypatch, reach):
+    structure, p = random_chain(30, 6, reach=reach)
+    plain = solve(structure, p)
+    assert solver._is_quick_in_python(structure.plan)
+    monkeypatch.setattr(loops, "_MOST_PLAIN_EDGES", 0)
+    np.testing.assert_allclose(solve(random_chain(30, 6, reach=reach)[0], p), plain, atol=1e-12)
+
+
+def test_small_chains_do_not_load_numba():
+    script = """
+import sys, pandas, bayessport as bs
+moves = pandas.DataFrame({"state": "S", "next_state": ["H", "A", "S"]})
+bs.fit_chain(moves, win="H").absorption_probabilities()
+bs.value_iteration([[0.5, 0.5], [0, 1]], 1)
+bs.baseball.pretrained().run_expectancy()
+assert "numba" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_threads_change_nothing(monkeypatch):
     structure, p = random_chain(900, 4, draws=70)
     alone = solve(structure, p)
-    monkeypatch.setattr(solver, "_THREADED_WORK", 0)
+    monkeypatch.setattr(threads, "_THREADED_OPERATIONS", 0)
+    monkeypatch.setattr(loops, "_MOST_PLAIN_EDGES", 0)
     with ThreadPoolExecutor(3) as pool:
         for values in pool.map(solve, [structure] * 3, [p] * 3):
             np.testing.assert_array_equal(values, alone)
@@ -136,7 +160,8 @@ def test_threads_change_nothing(monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="fork is the default only on Linux")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_process_can_solve(monkeypatch):
-    monkeypatch.setattr(solver, "_THREADED_WORK", 0)
+    monkeypatch.setattr(threads, "_THREADED_OPERATIONS", 0)
+    monkeypatch.setattr(loops, "_MOST_PLAIN_EDGES", 0)
     structure, p = random_chain(50, 5)
     before = solve(structure, p)
     with multiprocessing.get_context("fork").Pool(1) as pool:

@@ -14,7 +14,3 @@ def test_summary_is_that_of_each_play_taken_alone():
     interval = Interval(0.8, "hdi")
     expected = interval.columns("value", VALUES[STEPS.before]) | interval.columns("added", ADDED)
     pd.testing.assert_frame_equal(STEPS.summarize(interval)[list(expected)], pd.DataFrame(expected))
-
-
-def test_added_includes_the_reward():
-    assert np.allclose(STEPS.added(np.array([5, 2])), ADDED[[5, 2]])

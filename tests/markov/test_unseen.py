@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -53,17 +55,65 @@ def test_a_shared_row_with_one_outcome_is_not_certain():
     assert values.loc["T", "mean"] == pytest.approx(3 / 3.5, abs=0.03)
 
 
-def test_a_rare_jackpot_stays_rare():
-    chain = fit(
-        ("S", "end", 1e6, 0), ("S", "end", 1e6, 1), ("S", "end", 1, 1e3), ("T", "end", 2, 0)
-    )
+@pytest.mark.parametrize("others", ["", "UVW"])
+def test_a_rare_jackpot_stays_rare(others):
+    common = [(state, "end", 1e6, paid) for state in "S" + others for paid in (0, 1)]
+    chain = fit(*common, ("S", "end", 1, 1e3), ("T", "end", 2, 0))
     moves = chain.transitions("T")
     assert 0 < moves["prior"] @ moves["reward"] / moves[["count", "prior"]].sum().sum() < 1
 
 
-def test_states_that_never_showed_a_reward_are_named_as_certain(capsys):
-    fit(("S", "S", 3, 0), ("S", "end", 2, 0))
+def test_rewards_that_are_all_zero_do_not_pass_for_certainty(capsys):
+    rows = ("S", "S", 3, 0), ("S", "end", 2, 0)
+    with pytest.raises(bs.InputError, match="Every move pays 0"):
+        fit(*rows)
+    assert fit(*rows, ("S", "end", 0, 7)).values().loc["S", "sd"] > 1
+    fit(*rows, unseen=False)
     assert "yet certain: 'S'" in capsys.readouterr().err
+
+
+def ladder(steps, *counts):
+    """Each step pays 0 or 1, so the first is worth the sum of the chances of a 1."""
+    return [(at, at + 1, count, paid) for at in range(steps) for paid, count in enumerate(counts)]
+
+
+@pytest.mark.parametrize("counts", [(36, 4), (4, 1)])
+def test_the_prior_neither_pulls_nor_narrows_a_sum_of_many_rows(counts):
+    rows, moves = ladder(100, *counts), sum(counts)
+    rate, start = counts[1] / moves, fit(*rows, draws=4000).values().loc[0]
+    assert fit(*rows, unseen=False).values().loc[0, "lower"] > 100 * rate
+    assert start["mean"] == pytest.approx(100 * rate, rel=0.01)
+    # The standard error of a sum of 100 proportions.
+    assert start["sd"] == pytest.approx(np.sqrt(100 * rate * (1 - rate) / moves), rel=0.1)
+
+
+def test_a_chosen_prior_and_that_of_a_few_rows_are_flat():
+    assert (fit(*ladder(10, 36, 4), prior=30).transitions()["prior"] == 30).all()
+    assert (fit(*ladder(10, 36, 4), prior=1).transitions()["prior"] == 1).all()
+    assert (fit(*ladder(3, 36, 4)).transitions()["prior"] == 1).all()
+
+
+def test_the_learned_prior_by_hand():
+    # Each of the three other rows lies a quarter of the way up, and counts for 4 / 5.
+    best = (3 * 0.8 * 0.25 + 0.5) / (3 * 0.8 + 1)
+    moves = fit(*ladder(4, 3, 1)).transitions(0)
+    np.testing.assert_allclose(
+        moves["count"] + moves["prior"], 0.8 * np.array([4 - best, 1 + best])
+    )
+
+
+def test_a_row_that_declares_its_outcomes_keeps_the_flat_prior():
+    moves = fit(*ladder(5, 3, 1), ("T", 0, 2, 0), ("T", 0, 0, 1), unseen=True).transitions()
+    assert moves.loc["T", "prior"].tolist() == [1, 1]
+    assert moves.loc[0, "prior"].sum() == pytest.approx(0)
+
+
+def test_a_chain_saved_with_the_shared_tilt_of_0_1_0_keeps_its_draws(tmp_path):
+    bs.load(Path(__file__).parents[1] / "saved" / "chain_tilted_v1.nc").save(tmp_path / "again.nc")
+    chain = bs.load(tmp_path / "again.nc")
+    moves = chain.transitions()
+    assert chain.values().loc[0, "mean"] == pytest.approx(1.978206, abs=1e-6)
+    assert moves["mean"] @ moves["reward"] == pytest.approx(1.978206, abs=1e-6)
 
 
 def test_a_fixed_sequence_keeps_its_length():

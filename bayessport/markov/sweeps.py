@@ -1,80 +1,48 @@
-"""The solver's inner loops. Every number here is `LANES` draws wide; see `lanes`.
+"""Solving a component that is too tangled to eliminate. Numbers are `LANES` draws wide."""
 
-`values` comes in holding what each state pays per visit, and leaves holding its value.
-Components must be taken in order, so that whatever a component leads to is already solved.
-"""
+import math
 
 import numpy as np
 
 from bayessport.core.compiled import kernel
-from bayessport.markov.lanes import LANES, fill, greatest, least, load, store
+from bayessport.markov.lanes import LANES, fill, greatest, lane_array, least, load, store
 from bayessport.markov.plan import Plan
 
 # Each sweep keeps a little of the last, so that no periodic chain makes the bounds oscillate.
 _RELAXATION = 0.95
+_FIRST_RUN = 40
+# The bounds may stand still at first, until the ways out are felt in every state.
+_MOST_PATIENCE = 400
 
 
-@kernel
-def eliminate(
+def settle(
     plan: Plan,
-    components: tuple[int, int],
+    component: int,
     probabilities: np.ndarray,
     values: np.ndarray,
-    row: np.ndarray,
-    exits: np.ndarray,
-    factors: np.ndarray,
-) -> None:
-    """Solve a range of components exactly, by Gaussian elimination.
+    tolerance: float,
+    sweeps: int,
+) -> bool:
+    """Solve a component as `eliminate` would, or return False if `sweeps` would be too few.
 
-    The pivot 1 - p(s, s) is taken as the sum of the row's other entries and its chance of
-    leaving (Grassmann, Taksar and Heyman, 1985). No probability is ever subtracted, so a chain
-    that takes 1e15 steps to end loses no digits. `row` is all zeros before and after.
+    Sweeps go in ever longer runs, and stop as soon as the error falls too slowly.
     """
-    _, bounds, _, edge_start, first_outcome, target, reward = plan[:7]
-    earlier_start, earlier, later_start, later = plan[7:]
-    zero = fill(0.0)
-    for component in range(components[0], components[1]):
-        first, stop = bounds[component], bounds[component + 1]
-        base = later_start[first]
-        for state in range(first, stop):
-            total, leaving = load(values, state), zero
-            shift = first_outcome[state] - edge_start[state]
-            for edge in range(edge_start[state], edge_start[state + 1]):
-                p, to = load(probabilities, edge + shift), target[np.uint64(edge)]
-                if to < first:
-                    total += p * (load(values, to) + reward[np.uint64(edge)])
-                    leaving += p
-                else:
-                    total += p * reward[edge]
-                    store(row, to - first, load(row, to - first) + p)
-            for entry in range(earlier_start[state], earlier_start[state + 1]):
-                via = earlier[entry]
-                p = load(row, via - first)
-                store(row, via - first, zero)
-                total += p * load(values, via)
-                leaving += p * load(exits, via - first)
-                for onward in range(later_start[via], later_start[via + 1]):
-                    slot = later[np.uint64(onward)] - first
-                    store(row, slot, load(row, slot) + p * load(factors, onward - base))
-            store(row, state - first, zero)
-            pivot = leaving
-            for entry in range(later_start[state], later_start[state + 1]):
-                pivot += load(row, later[entry] - first)
-            scale = 1.0 / pivot
-            for entry in range(later_start[state], later_start[state + 1]):
-                store(factors, entry - base, load(row, later[entry] - first) * scale)
-                store(row, later[entry] - first, zero)
-            store(values, state, total * scale)
-            store(exits, state - first, leaving * scale)
-        for state in range(stop - 2, first - 1, -1):
-            total = load(values, state)
-            for entry in range(later_start[state], later_start[state + 1]):
-                total += load(factors, entry - base) * load(values, later[entry])
-            store(values, state, total)
+    work = lane_array(4 * (plan.bounds[component + 1] - plan.bounds[component]) + 1)
+    done, error = 0, math.inf
+    while done < sweeps:
+        run, before = max(_FIRST_RUN, done // 2), error
+        error = _sweep(plan, component, probabilities, values, work, tolerance, (done, done + run))
+        if error <= tolerance:
+            return True
+        done += run
+        needed = (tolerance / error) ** (run / sweeps)
+        if done >= min(sweeps // 5, _MOST_PATIENCE) and not error / before < needed:
+            break
+    return False
 
 
 @kernel
-def sweep(
+def _sweep(
     plan: Plan,
     component: int,
     probabilities: np.ndarray,
