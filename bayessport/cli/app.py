@@ -13,6 +13,9 @@ def main() -> None:
     """Run the command line, and end without a traceback however it is stopped."""
     # A fifth of a short command would go on searching the libraries' objects for garbage.
     gc.set_threshold(500_000)
+    for stream, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, stream) is None:  # It was closed, as by 2>&-.
+            setattr(sys, stream, open(os.devnull, mode))  # noqa: PTH123, SIM115
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
     try:

@@ -115,6 +115,8 @@ def wp(
     """Print the home team's win probability in one state of a game, or in a table of them."""
     if states and compare:
         raise InputError("--compare takes one state, given by options.")
+    if success is not None and compare is None:
+        raise InputError("--success goes with --compare.")
     state = dict(zip(_STATE, [inning, half, outs, bases, home_score, away_score], strict=True))
     rules = {"season": season, "postseason": postseason, "innings": innings, "date": date}
     sides = {"neutral": neutral, "home": home, "away": away, "home_bats_first": home_bats_first}

@@ -60,6 +60,8 @@ def chain(
     show_which = asked.pop() if asked else None
     if show_which == "paths" and not start:
         raise InputError("Simulated paths need --start.")
+    if max_steps is not None and show_which != "paths":
+        raise InputError("--max-steps goes with --paths.")
     options = {"terminal": terminal, "win": win, "prior": prior, "unseen": unseen, "draws": draws}
     fit = _open(files, {name: each for name, each in options.items() if each is not None}, seed)
 

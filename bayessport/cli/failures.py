@@ -1,5 +1,6 @@
 """Running a command so that its warnings and failures reach the user as plain messages."""
 
+import errno
 import os
 import re
 import sys
@@ -14,6 +15,7 @@ from bayessport.core.notes import REWORD, printable
 _KEYWORD = re.compile(
     r"\b(dynamic|inactive|likelihood|method|outcome|prior|unknown|unseen)=(True|False|'\w+')"
 )
+_BAD_PATH = (errno.ENAMETOOLONG, errno.ENOENT, errno.ENOTDIR, errno.EISDIR)
 
 
 def run(arguments: list[str]) -> None:
@@ -29,7 +31,7 @@ def run(arguments: list[str]) -> None:
         _fail("Out of memory. Ask for fewer draws, or use less data.", status=1)
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        _fail(where + (error.strerror or str(error)), status=1)
+        _fail(where + (error.strerror or str(error)), status=2 if error.errno in _BAD_PATH else 1)
     finally:
         REWORD.reset(wording)
 

@@ -1,7 +1,7 @@
 """Game files and the options for reading them, for every command that takes games."""
 
+import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -69,7 +69,7 @@ class GameFiles:
 
         aliases: dict[str, str] = {}
         for each in self.alias or []:
-            if "=" not in each and (Path(each).exists() or "://" in each):
+            if "=" not in each and (os.path.lexists(each) or "://" in each):
                 aliases |= read_aliases(each, self.encoding)
             else:
                 aliases |= [_split("--alias", "OLD=NEW or a file", each)]

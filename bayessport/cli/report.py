@@ -102,10 +102,11 @@ def _sport_of(source: GameFiles) -> str | None:
     from bayessport.core.storage import is_saved_fit
     from bayessport.readers.baseball.cwevent import field_names
     from bayessport.readers.table import iter_tables
+    from bayessport.readers.table.sources import is_file
 
     first = source.files[0]
     # A URL or a pipe cannot be read twice for nothing.
-    if not Path(first).expanduser().is_file() or is_saved_fit(first):
+    if not is_file(first) or is_saved_fit(first):
         return None
     marks = [name for names in _PLAY_COLUMNS.values() for name in names]
     try:

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass, fields, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -239,12 +238,14 @@ def _one_or_each(values: list[Any] | None) -> Any:
 
 
 def _read_json(name: str, typed: str) -> Any:
+    from bayessport.readers.table.sources import expanded, is_file
+
     advice = """Put names in double quotes, as in '[["A", "B"], ["C", "D"]]'."""
     is_inline = typed.lstrip().startswith(("[", "{"))
-    if not is_inline and not Path(typed).expanduser().is_file():
+    if not is_inline and not is_file(typed):
         raise InputError(f"{name}: {typed!r} is neither JSON nor a file. {advice}")
     try:
-        return json.loads(typed if is_inline else Path(typed).expanduser().read_bytes())
+        return json.loads(typed if is_inline else expanded(typed).read_bytes())
     except (ValueError, RecursionError) as error:
         where = name if is_inline else typed
         raise InputError(f"{where} is not valid JSON: {error}. {advice}") from None

@@ -10,9 +10,11 @@ def check_target(option: str, path: Path | None, inputs: Iterable[str | Path | N
     """Refuse a place where no file can go, and one that would replace an input."""
     if path is None:
         return
-    target = path.expanduser()
+    from bayessport.readers.table.sources import expanded, is_file, matching_files
+
+    target = expanded(path)
     if target.is_dir() or not target.parent.is_dir():
         raise InputError(f"{path}: {option} must name a file in a folder that exists.")
-    files = (Path(each).expanduser() for each in inputs if each is not None)
-    if target.exists() and any(file.exists() and file.samefile(target) for file in files):
+    files = (file for each in inputs if each is not None for file in matching_files(str(each)))
+    if target.exists() and any(is_file(file) and target.samefile(expanded(file)) for file in files):
         raise InputError(f"{path} is one of the inputs: {option} would replace it.")

@@ -64,7 +64,7 @@ def _rows(
         rows = pc.binary_join_element_wise(*chain(*zip(before, cells, strict=True)), end, "")
         return "".join(rows.to_pylist())
 
-    return in_threads(batch, range(0, len(table), step), "Writing")
+    return in_threads(batch, range(0, len(table), step), None)
 
 
 def write_text(table: pd.DataFrame, file: TextIO, title: str | None, keys: int) -> None:

@@ -15,7 +15,7 @@ from bayessport.ratings.fit import RatingsFit
 from bayessport.readers.calendar import When, span
 from bayessport.readers.cells import cell_text
 from bayessport.readers.games import NoResultsError, read_fixtures, read_games
-from bayessport.readers.tidy import omissions
+from bayessport.readers.table import omissions
 
 MAX_FIXTURES = 200_000
 

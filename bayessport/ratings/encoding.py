@@ -12,7 +12,7 @@ from bayessport.ratings.matchups import NOBODY, Lineup, Matchups
 from bayessport.ratings.options import Options
 from bayessport.ratings.schedule import Schedule
 from bayessport.readers.cells import cell_text, name_key
-from bayessport.readers.headers import column_key
+from bayessport.readers.table import column_key
 
 type Unknown = Literal["error", "prior"]
 

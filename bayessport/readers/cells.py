@@ -28,6 +28,7 @@ _FLAGS = {
 }
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad"))
 _PUNCTUATION = str.maketrans(DASHES + "\u2018\u2019\u201c\u201d", "-" * len(DASHES) + "''\"\"")
+_FULL_STOP = re.compile(r"(?<=[^\W\d]{2})\.(?= |$)")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '](?=\d{3}(?!\d))")
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER = {
@@ -94,6 +95,17 @@ def name_key(name: str) -> str:
     if not name.isascii():
         name = unicodedata.normalize("NFKC", name.translate(_PUNCTUATION))
     return name.casefold()
+
+
+def spelling_key(name: str) -> str:
+    """Like `name_key`, and without the full stops that some put after a word.
+
+    Examples
+    --------
+    >>> spelling_key("Ohio St.") == spelling_key("OHIO ST"), spelling_key("1. FC Koln")
+    (True, '1. fc koln')
+    """
+    return _FULL_STOP.sub("", name_key(name)) if "." in name else name_key(name)
 
 
 def matching(pattern: str, texts: Sequence[str]) -> np.ndarray:

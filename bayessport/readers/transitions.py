@@ -10,7 +10,7 @@ import pandas as pd
 
 from bayessport.core.errors import InputError, name_some
 from bayessport.core.notes import note
-from bayessport.readers.cells import cell_text
+from bayessport.readers.cells import cell_text, spelling_key
 from bayessport.readers.table import Sources, Table, iter_tables, note_omissions
 
 _SPELLINGS = {
@@ -133,13 +133,13 @@ def _states(tables: list[Table]) -> tuple[list[Any], np.ndarray, np.ndarray]:
 
 
 def _respelled(columns: list[tuple[np.ndarray, list[str]]]) -> dict[str, str]:
-    """Map words that differ only in capitals to their commonest form. Codes such as Bb stay."""
+    """Map the spellings of a word to the commonest. Codes such as Bb and BB stay apart."""
     forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for codes, names in columns:
         for name, uses in zip(names, np.bincount(codes).tolist(), strict=True):
             cases = (name.lower(), name.upper(), name.title(), name.capitalize())
             if name in cases and _WORD.search(name):
-                forms[name.casefold()][name] += uses
+                forms[spelling_key(name)][name] += uses
     respelled = {
         name: usual
         for uses in forms.values()
@@ -147,7 +147,7 @@ def _respelled(columns: list[tuple[np.ndarray, list[str]]]) -> dict[str, str]:
         if name != (usual := max(uses, key=uses.__getitem__))
     }
     if respelled:
-        note(f"Merged with a state that differs only in capitals: {name_some(respelled)}.")
+        note(f"Merged with another spelling of the state: {name_some(respelled)}.")
     return respelled
 
 

@@ -65,6 +65,44 @@ def test_ctrl_c(games, tmp_path):
     assert not (tmp_path / "fit.nc").exists()
 
 
+@pytest.mark.parametrize("disguise", ["raise ImportError", "Callback()"])
+def test_ctrl_c_that_a_library_disguises_or_ignores(disguise):
+    script = f"""
+import signal
+from bayessport.cli import app, failures
+
+class Callback:
+    def __del__(self):
+        raise KeyboardInterrupt
+
+def run(arguments):
+    try:
+        signal.raise_signal(signal.SIGINT)
+    except KeyboardInterrupt:
+        {disguise}
+    print("carried on", flush=True)
+
+failures.run = run
+signal.signal(signal.SIGINT, signal.default_int_handler)
+app.main()
+"""
+    process = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert (process.returncode, process.stdout, process.stderr) == (130, b"", b"")
+
+
+@pytest.mark.parametrize("command", ["rate", "report", "chain", "baseball fit", "football fit"])
+def test_an_input_is_never_replaced(cli, games, command):
+    before = games.read_bytes()
+    for source, target, message in [
+        (games, games, "is one of the inputs"),
+        (games.with_name("*.csv"), games, "is one of the inputs"),
+        (games, "~nobody-at-all/fit", "a folder that exists"),
+    ]:
+        finished = cli(*command.split(), source, "-o", target)
+        assert (finished.status, message in finished.err) == (2, True)
+    assert games.read_bytes() == before
+
+
 def test_two_processes_on_cold_caches(tmp_path):
     cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     processes = [start("baseball", "wp", "--seed", 1, "--format", "csv", env=cold) for _ in "ab"]

@@ -269,6 +269,12 @@ def test_missing_files(tmp_path):
             read_table(source)
 
 
+def test_a_parquet_file_is_measured_before_it_is_unpacked(monkeypatch):
+    monkeypatch.setattr("bayessport.core.limits.MAX_ARRAY_BYTES", 8 * 8)
+    with pytest.raises(InputError, match="past the limit"):
+        table_of(SAVED["Parquet"])
+
+
 def test_the_size_limit_counts_unpacked_bytes(monkeypatch):
     monkeypatch.setattr(sources, "MAX_FILE_BYTES", 1000)
     with pytest.raises(InputError, match="past the limit"):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bayessport.core.errors import InputError
-from bayessport.readers.cells import cell_text, name_key
+from bayessport.readers.cells import cell_text, name_key, spelling_key
 from bayessport.readers.table import Source, Table, column_key, read_table
 
 type Aliases = Mapping[Any, Any] | pd.Series | Source
@@ -19,14 +19,15 @@ type Aliases = Mapping[Any, Any] | pd.Series | Source
 _POLL_RANK = re.compile(r"^(\(\d{1,2}\) ?|\[\d{1,2}\] ?|#\d{1,2} |No\. ?\d{1,2} )(?=\S)")
 # football.csv counts each club's games after its name.
 _GAME_COUNT = re.compile(r" \(\d{1,2}\)$")
-_ALIAS_HEADER = re.compile(r"(old|team|player)?(id|name|code|abbr)?|from|alias")
+_ALIAS_HEADER = re.compile(r"(old|new|team|player)?(id|name|code|abbr)?|from|to|alias")
+_OLD_NAMES = re.compile(r"old(id|name|code|abbr)?|from")
 
 
 class Roster:
     """Numbers teams as tables are read, and names them once all have been."""
 
     def __init__(self) -> None:
-        # A team is its id where the layout has ids, and else its name in any letter case.
+        # A team is its id where the layout has ids, and else its name however it is typed.
         self._number_of: dict[tuple[str, str], int] = {}
         self._spellings: defaultdict[int, Counter[str]] = defaultdict(Counter)
 
@@ -34,14 +35,14 @@ class Roster:
         """Return the number of the team in each row of a column."""
         codes, texts = table.coded(label, required=True)
         names = [bare_name(_GAME_COUNT.sub("", text) if counted else text) for text in texts]
-        keys = [("", name_key(name)) for name in names]
+        keys = [("", spelling_key(name)) for name in names]
         if id_label is not None:
             id_codes, ids = table.coded(id_label)
             codes, pairs = pd.factorize(codes * len(ids) + id_codes)
             names = [names[pair // len(ids)] for pair in pairs]
             own_ids = [ids[pair % len(ids)] for pair in pairs]
             keys = [
-                (id_, "" if id_ else name_key(name))
+                (id_, "" if id_ else spelling_key(name))
                 for id_, name in zip(own_ids, names, strict=True)
             ]
         numbers = [self._number_of.setdefault(key, len(self._number_of)) for key in keys]
@@ -103,10 +104,15 @@ def read_aliases(aliases: Aliases | None, encoding: str | None = None) -> dict[s
 def _listed_aliases(table: Table) -> list[tuple[str, str]]:
     if len(table.labels) < 2:
         raise InputError(f"{table.name} needs two columns: old names or ids, then new names.")
-    old, new = (table.text(label, required=True) for label in table.labels[:2])
+    labels = table.labels[:2]
+    first, second = map(column_key, labels)
+    has_header = table.from_frame or _ALIAS_HEADER.fullmatch(first)
+    says_old = [bool(_OLD_NAMES.fullmatch(key)) for key in (first, second)]
+    if has_header and says_old == [False, True]:
+        labels.reverse()
+    old, new = (table.text(label, required=True) for label in labels)
     pairs = list(zip(old, new, strict=True))
-    has_header = table.from_frame or _ALIAS_HEADER.fullmatch(column_key(table.labels[0]))
-    return pairs if has_header else [(table.labels[0], table.labels[1]), *pairs]
+    return pairs if has_header else [(labels[0], labels[1]), *pairs]
 
 
 def _last_name(old: str, renamed: dict[str, str]) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bayessport.readers.calendar import span
-from bayessport.readers.cells import cell_text, name_key
+from bayessport.readers.cells import cell_text, spelling_key
 from bayessport.readers.dates import DATE_TYPE
 from bayessport.readers.games.results import result_of
 from bayessport.readers.games.teams import bare_name
@@ -60,7 +60,7 @@ def _names_are_clean(home: pd.Series, away: pd.Series) -> bool:
     names = {*home.array.unique().tolist(), *away.array.unique().tolist()}
     return (
         all(name == bare_name(cell_text(name)) != "" for name in names)
-        and len(set(map(name_key, names))) == len(names)
+        and len(set(map(spelling_key, names))) == len(names)
         and not (home.array == away.array).any()
     )
 

@@ -53,7 +53,7 @@ def _drop_placeholders(table: Table, roles: Roles) -> Table:
         return table
     first, second = (table.coded(label)[0] for label in roles.sides)
     bye, undecided = byes[0][first] | byes[1][second], unknown[0][first] & unknown[1][second]
-    if bye.any() and (label := (roles.pair("_score") or [roles.get("score")])[0]):
+    for label in filter(None, roles.pair("_score") or [roles.get("score")]) if bye.any() else ():
         bye &= ~table.text(label).str.contains(r"\d").to_numpy()  # Bye is a surname too.
     return table.drop(bye, "bye").drop(undecided[~bye], "game of unknown teams")
 

@@ -1,7 +1,6 @@
 """Work on whole columns of cells, kept inside Arrow where they are text."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -9,23 +8,21 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bayessport.core.threads import in_threads
 from bayessport.readers.cells import cell_text, unguarded
 
 _PLAIN_MISSING = pa.array(["", "NA"], pa.large_string())
 _TRUE_AND_FALSE = pa.array(["true", "false"])
 # Most columns that fail a test fail it here, which spares reading the rest.
 FIRST_ROWS = 20
-_LEAST_ROWS_FOR_THREADS = 50_000
+_OPERATIONS_PER_CELL = 10
 
 
 def map_columns[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], rows: int
 ) -> list[Result]:
     """Do `work` on each of some columns, or parts of one, on all cores if they are long."""
-    if rows < _LEAST_ROWS_FOR_THREADS:
-        return list(map(work, items))
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return list(pool.map(work, items))
+    return list(in_threads(work, list(items), None, _OPERATIONS_PER_CELL * rows))
 
 
 def encode(values: pd.Series, guarded: bool) -> tuple[np.ndarray, list[str]]:

@@ -26,10 +26,15 @@ def as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
     found = from_bytes(
         content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     ).best()
-    if found is None or "\x00" in str(found)[:4096]:
+    if found is None:
         raise InputError(
-            f"{name} is not Parquet, Excel (.xlsx), or text in UTF-8, UTF-16 with a byte-order "
-            f"mark, or Windows-1252. {_ADVICE}"
+            f"{name} is not Parquet, Excel (.xlsx), or text in UTF-8, UTF-16 or Windows-1252. "
+            + _ADVICE
+        )
+    if "\x00" in str(found)[:4096]:
+        raise InputError(
+            f"{name} has NUL characters: it is not text, or is UTF-16 with no byte-order mark. "
+            + _ADVICE
         )
     if found.encoding == "cp1252":
         _require_western(name, content)

@@ -26,17 +26,16 @@ _BLOCK_BYTES = 2**20
 def read_delimited(name: str, content: bytes, wanted: Wanted) -> Table:
     """Split UTF-8 text into cells, by the separator that does so best."""
     readings = {}
-    for separator in _SEPARATORS:
+    present = [each for each in _SEPARATORS if each.encode() in content[:_BLOCK_BYTES]]
+    for separator in present or ",":
         try:
             top = list(islice(csv.reader(_lines(content), **_dialect(separator)), ROWS_SEARCHED))
         except csv.Error:
             top = [line.rstrip("\r\n").split(separator) for line in islice(_lines(content), 9)]
         if header := wanted.find_header(top):
             readings[separator] = header
-        elif not any(map(any, top)):
+        else:
             raise InputError(f"{name} is empty.")
-    if not readings:
-        raise InputError(f"{name} is empty.")
     separator = max(readings, key=lambda each: readings[each].merit)
     header = readings[separator]
     frame = _read_lines(name, content, separator, header, wanted)

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from bayessport.core.errors import InputError, name_some
+from bayessport.core.limits import require_memory
 from bayessport.core.notes import note
 from bayessport.readers.cells import cell_text
 from bayessport.readers.table.decoding import as_utf8
@@ -56,7 +57,9 @@ def _read_parquet(name: str, content: bytes, wanted: Wanted) -> pd.DataFrame:
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
         labels = file.schema_arrow.names
-        cells = file.read([labels[at] for at in wanted.positions(labels)])
+        kept = [labels[at] for at in wanted.positions(labels)]
+        require_memory(f"The cells of {name}", file.metadata.num_rows * len(kept), "Split it.")
+        cells = file.read(kept)
         frame = cells.to_pandas(ignore_metadata=True, date_as_object=False)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{name} is a damaged Parquet file: {error}") from None

@@ -39,7 +39,7 @@ def open_sources(sources: Sources) -> Iterator[tuple[str, bytes | pd.DataFrame]]
     if isinstance(sources, pd.DataFrame):
         yield "the DataFrame", sources
     elif isinstance(sources, str | os.PathLike):
-        for name in _matches(os.fspath(sources)):
+        for name in matching_files(os.fspath(sources)):
             yield from _unpack(*_fetch(name))
     elif hasattr(sources, "read"):
         yield from _unpack(str(getattr(sources, "name", "the stream")), _drain(sources, "a stream"))
@@ -80,11 +80,21 @@ def _is_url(name: str) -> bool:
     return name.lower().startswith(("http://", "https://"))
 
 
-def _matches(name: str) -> list[str]:
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """Expand ``~``. `Path.expanduser` would fail on a name such as ``~old.csv``."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def is_file(text: str) -> bool:
+    """Whether some typed text names a file. `Path.is_file` would fail on long text."""
+    return os.path.isfile(expanded(text))  # noqa: PTH113
+
+
+def matching_files(name: str) -> list[str]:
     """Expand wildcards, which no shell has done in a notebook or on Windows."""
     if _is_url(name) or not set(name) & set("*?") or os.path.lexists(name):
         return [name]
-    return sorted(glob.glob(str(Path(name).expanduser()))) or [name]  # noqa: PTH207
+    return sorted(glob.glob(str(expanded(name)))) or [name]  # noqa: PTH207
 
 
 def _fetch(name: str) -> tuple[str, bytes]:
@@ -93,11 +103,11 @@ def _fetch(name: str) -> tuple[str, bytes]:
     if _is_url(name):
         return _download(name)
     try:
-        path = Path(name).expanduser()
+        path = expanded(name)
         _require_size(name, size := path.stat().st_size)
         with path.open("rb") as file:
             return name, file.read() if size else _drain(file, name)  # A pipe has no size.
-    except (OSError, RuntimeError, ValueError) as error:
+    except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', error)}.") from None
 
 

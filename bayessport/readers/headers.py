@@ -1,3 +1,0 @@
-"""Moved."""
-
-from bayessport.readers.table import column_key  # noqa: F401

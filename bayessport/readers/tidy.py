@@ -1,3 +1,0 @@
-"""Moved."""
-
-from bayessport.readers.table import omissions  # noqa: F401
