@@ -17,7 +17,7 @@ from bayessport.core.summary import CiKind, Interval
 from bayessport.forecast.record import Backtest
 from bayessport.ratings.dynamic.seasons import Calendar, read_days, spelled, to_dates, to_days
 from bayessport.ratings.encoding import find_column, margins
-from bayessport.ratings.fitting import fit_ratings
+from bayessport.ratings.fitting import default_outcome, fit_ratings, pooling_option
 from bayessport.ratings.static import ONE_SEASON_DAYS
 from bayessport.readers.attach import attach_columns
 from bayessport.readers.games import read_games
@@ -145,11 +145,10 @@ def _settled(options: dict[str, Any], played: pd.DataFrame, days: np.ndarray) ->
     """Choose the model that `fit_ratings` would for all the games, so that every refit agrees."""
     options = dict(options)
     if options.get("outcome") is None:
-        options["outcome"] = "win" if np.isnan(margins(played)).any() else "margin"
+        options["outcome"] = default_outcome(played)
     if options.get("dynamic") is None:
-        pooled = options.get("method") == "mle" or options.get("prior") == "wide"
-        pooled = pooled or options.get("half_life") is not None
-        options["dynamic"] = bool(days[-1] - days[0] > ONE_SEASON_DAYS and not pooled)
+        is_long = days[-1] - days[0] > ONE_SEASON_DAYS
+        options["dynamic"] = bool(is_long and not pooling_option(options))
     return {"draws": _DYNAMIC_DRAWS} | options if options["dynamic"] else options
 
 

@@ -5,10 +5,10 @@ it gets through its next match with chance ``alive[i] * sum(alive[j] * beats[i, 
 teams j that it could meet there. Any two teams can meet in only one match.
 """
 
-import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +19,7 @@ from bayessport.core.notes import note, quiet
 from bayessport.core.seeds import generator
 from bayessport.core.summary import CiKind, Interval, blocks
 from bayessport.core.threads import in_threads
-from bayessport.forecast.hindsight import require_ratings
+from bayessport.forecast.hindsight import as_it_stood, require_ratings
 from bayessport.forecast.pairings import HOME, NEUTRAL, Bracket, series_venues
 from bayessport.ratings.encoding import Unknown
 from bayessport.ratings.fit import RatingsFit
@@ -40,6 +40,7 @@ def simulate_bracket(
     home: str | Sequence[str | None] | None = None,
     seeds: Sequence[str] | Mapping[str, float] | None = None,
     dates: When | Sequence[When] | None = None,
+    hindsight: bool = False,
     unknown: Unknown = "error",
     seed: int | None = None,
     ci_prob: float | None = None,
@@ -68,6 +69,9 @@ def simulate_bracket(
         team listed first in the bracket counts as the better.
     dates : date or list, optional
         When the rounds are played, so that ratings over time drift until then.
+    hindsight : bool
+        Use the ratings as they are. By default, ratings that contain results from the first of
+        the `dates`, or later, are fitted again without them.
     unknown : {"error", "prior"}
         Refuse a team that the fit does not know, or treat it as a typical newcomer.
     seed : int, optional
@@ -99,6 +103,8 @@ def simulate_bracket(
     series = zip(shape.per_round("best_of", best_of), shape.per_round("home", home), strict=True)
     meetings = Meetings.of(shape, [series_venues(*each) for each in series], shape.seeding(seeds))
     days = _read_dates(shape.per_round("dates", dates))
+    if not hindsight and not np.isnat(days[0]):
+        fit = as_it_stood(fit, pd.Timestamp(days[0]).date() - timedelta(days=1))
     with quiet():  # Its notes would count every game that could be played.
         matchups = fit.encode(meetings.fixtures(days), unknown)
     codes = np.empty(len(shape.teams), dtype=int)
@@ -218,12 +224,6 @@ def _read_dates(dates: list[Any]) -> np.ndarray:
 
 
 def _note_assumptions(fit: RatingsFit, meetings: Meetings, days: np.ndarray, seeded: bool) -> None:
-    if pd.Timestamp(days[0]) < fit.last_date:
-        warnings.warn(
-            f"The ratings contain results up to {fit.last_date.date()}, after the bracket starts, "
-            "so these odds are not a forecast. Fit with as_of= set to the day before it.",
-            stacklevel=3,
-        )
     if fit.is_dynamic and np.isnat(days[0]):
         note(f"With no dates, the ratings are those of {fit.last_date.date()}, without drift.")
     if not meetings.neutral.all():

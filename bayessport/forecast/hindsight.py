@@ -1,7 +1,5 @@
 """Whether a fit suits a simulation: it may have seen too much of the season, or too little."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 
@@ -10,7 +8,8 @@ from bayessport.core.notes import note, quiet
 from bayessport.forecast.fixtures import SeasonGames
 from bayessport.ratings.encoding import find_column
 from bayessport.ratings.fit import RatingsFit
-from bayessport.readers.calendar import When
+from bayessport.ratings.fitting import fit_ratings
+from bayessport.readers.calendar import When, forget_results
 from bayessport.readers.cells import name_key
 from bayessport.readers.games import read_games
 
@@ -27,13 +26,52 @@ def as_it_stood(fit: RatingsFit, as_of: When | None) -> RatingsFit:
     """Return the fit, made again with the same options if it has results from after `as_of`."""
     if as_of is None or pd.isna(fit.last_date):
         return fit
-    earlier = read_games(fit.games, as_of=as_of)
-    if not (later := fit.games["result"].count() - earlier["result"].count()):
+    with quiet():
+        known = read_games(fit.games, as_of=as_of)["result"].notna().to_numpy()
+    return _without(fit, fit.games["result"].notna().to_numpy() & ~known)
+
+
+def blind_to(season: SeasonGames, fit: RatingsFit) -> RatingsFit:
+    """Return the fit, made again if it has results of the season's fixtures, or of later games."""
+    if fit.last_date < season.fixtures["date"].min():
         return fit
+    games, keys = fit.games, ["home", "away"]
+    if pd.isna(fit.last_date) or season.games["date"].isna().all():
+        # Without dates, only the very same list of games can be told from another season's.
+        if games.value_counts(keys).sub(season.games.value_counts(keys), fill_value=0).any():
+            return fit
+    else:
+        keys.append("date")
+    # Half a doubleheader may be played, and the other half a fixture.
+    is_past = _numbered(games, [*keys, "result"]).isin(_numbered(season.games, [*keys, "result"]))
+    is_fixture = pd.MultiIndex.from_frame(games[keys]).isin(
+        pd.MultiIndex.from_frame(season.fixtures[keys])
+    )
+    due, last_played = season.fixtures["date"], season.played["date"].max()
+    is_later = (games["date"] >= due[~(due < last_played)].min()) & ~(games["date"] <= last_played)
+    foreseen = games["result"].notna() & ((is_fixture & ~is_past) | is_later)
+    return _without(fit, foreseen.to_numpy())
 
-    from bayessport.ratings.fitting import fit_ratings
 
-    note(f"The ratings contain results from after as_of ({later:,}), so are fitted without them.")
+def _numbered(games: pd.DataFrame, keys: list[str]) -> pd.MultiIndex:
+    repeat = games.groupby(keys, dropna=False).cumcount()
+    return pd.MultiIndex.from_frame(games[keys].assign(repeat=repeat))
+
+
+def _without(fit: RatingsFit, foreseen: np.ndarray) -> RatingsFit:
+    """Fit again with the same options, as if the `foreseen` games were still to be played."""
+    if not foreseen.any():
+        return fit
+    earlier = forget_results(fit.games, foreseen)
+    if earlier["result"].isna().all():
+        raise InputError(
+            "Every result in the ratings is from the time being simulated, or later, so they can "
+            "give no forecast. Fit earlier games, or replay with these ratings: hindsight=True."
+        )
+    note(
+        f"The ratings contain results from the time being simulated ({foreseen.sum():,}), so are "
+        "fitted without them. hindsight=True would keep them."
+    )
     with quiet():
         return fit_ratings(earlier, dynamic=fit.is_dynamic, **vars(fit.options))
 
@@ -54,15 +92,9 @@ def known_starters(fixtures: pd.DataFrame, fit: RatingsFit, as_of: When | None) 
     return fixtures
 
 
-def check_against_fit(season: SeasonGames, fit: RatingsFit) -> None:
-    """Warn if the ratings know the future, and note results or teams that they do not know."""
+def note_mismatches(season: SeasonGames, fit: RatingsFit) -> None:
+    """Note the results and teams that the ratings do not know."""
     played, fixtures = season.played, season.fixtures
-    if foreseen := _foreseen(season, fit):
-        warnings.warn(
-            f"The ratings already contain {foreseen:,} results from the time being simulated, so "
-            "these odds are not a forecast. Give simulate_season as_of= to refit without them.",
-            stacklevel=3,
-        )
     if unseen := int((played["date"] > fit.last_date).sum()):
         note(
             f"The ratings end on {fit.last_date.date()}. Later results ({unseen:,}) count in the "
@@ -78,20 +110,3 @@ def check_against_fit(season: SeasonGames, fit: RatingsFit) -> None:
     playing = sorted({*fixtures["home"].tolist(), *fixtures["away"].tolist()})
     if new := [team for team in playing if name_key(team) not in rated]:
         note(f"The ratings have no result for {name_some(new)}: taken as typical newcomers.")
-
-
-def _foreseen(season: SeasonGames, fit: RatingsFit) -> int:
-    """Count the fit's results that are of the season's fixtures, or later than all its results."""
-    if fit.last_date < season.fixtures["date"].min():
-        return 0
-    known, keys = fit.games.iloc[fit.schedule.rows], ["home", "away"]
-    if pd.isna(fit.last_date) or season.games["date"].isna().all():
-        # Without dates, only the very same list of games can be told from another season's.
-        same = fit.games.value_counts(keys).sub(season.games.value_counts(keys), fill_value=0)
-        return 0 if same.any() else max(0, len(known) - len(season.played))
-    keys.append("date")
-    extra = known.value_counts(keys).sub(season.played.value_counts(keys), fill_value=0)
-    replayed = np.minimum(*extra.clip(0).align(season.fixtures.value_counts(keys), join="inner"))
-    later = known["date"] >= season.fixtures["date"].min()
-    later &= ~(known["date"] <= season.played["date"].max())
-    return int(max(replayed.sum(), later.sum()))

@@ -71,12 +71,10 @@ class Player:
         picks = np.resize(generator(self.seed, "season", "draws").permutation(draws), paths)
         shares = seasons // paths + (np.arange(paths) < seasons % paths)
         width = min(LONGEST_RUN, max(1, _TASK_NUMBERS // len(self.games)))
-        whole = not np.any(self.fit.schedule.margin % 1 > 0)
 
         def task(some: slice) -> T:
             rng = generator(self.seed, "season", some.start)
-            batches = self._batches(self._paths(picks[some], rng), shares[some].sum(), whole, rng)
-            return use(batches, rng)
+            return use(self._batches(self._paths(picks[some], rng), shares[some].sum(), rng), rng)
 
         return in_threads(task, list(blocks(paths, 1, width)), "Simulating seasons")
 
@@ -88,11 +86,9 @@ class Player:
             *(np.full(len(picks), 1 if each is None else each, np.float32) for each in parameters),
         )
 
-    def _batches(
-        self, paths: Paths, seasons: int, whole: bool, rng: np.random.Generator
-    ) -> Iterator[Played]:
+    def _batches(self, paths: Paths, seasons: int, rng: np.random.Generator) -> Iterator[Played]:
         """Play one season on each path in turn, until there are enough."""
-        width = len(paths.sigma)
+        width, whole = len(paths.sigma), self.fit.schedule.whole_margins
         batch = width * max(1, _BATCH_NUMBERS // (self.teams * width))
         for start in range(0, seasons, batch):
             count = min(batch, seasons - start)

@@ -11,8 +11,9 @@ from bayessport.core.notes import note
 from bayessport.forecast.fixtures import MAX_FIXTURES, find_season
 from bayessport.forecast.hindsight import (
     as_it_stood,
-    check_against_fit,
+    blind_to,
     known_starters,
+    note_mismatches,
     require_ratings,
 )
 from bayessport.forecast.league_table import MAX_POINT_TOTALS, MAX_SEASON_TEAMS, LeagueTable
@@ -33,6 +34,7 @@ def simulate_season(
     *,
     season: int | str | None = None,
     as_of: When | None = None,
+    hindsight: bool = False,
     round_robin: bool = False,
     points: str | Sequence[float] | None = None,
     tiebreak: Literal["margin", "random"] = "margin",
@@ -57,8 +59,10 @@ def simulate_season(
     season : int or str, optional
         By default the latest one under way, or about to start. Play-off games are left out.
     as_of : date, optional
-        Simulate from the end of this day. Ratings that contain later results are fitted again,
-        and the starting players of later games are hidden.
+        Simulate from the end of this day. The starting players of later games are hidden.
+    hindsight : bool
+        Use the ratings as they are. By default, ratings that contain results from the time being
+        simulated are fitted again without them.
     round_robin : bool
         Add the games still needed for each team to host each other one once, for a file that
         lists results only.
@@ -107,10 +111,11 @@ def simulate_season(
     added = read_adjustments(adjustments, teams)
     membership = None if groups is None else read_groups(groups, teams, chosen.games)
 
-    fit = as_it_stood(fit, as_of)
+    if not hindsight:
+        fit = blind_to(chosen, as_it_stood(fit, as_of))
     fixtures = known_starters(fixtures, fit, as_of)
     player = Player.of(fit, fixtures, teams, unknown, fit.options.seed if seed is None else seed)
-    check_against_fit(chosen, fit)
+    note_mismatches(chosen, fit)
     unscored = np.isnan(margins(chosen.games)[chosen.games["result"].notna()])
     has_margins = player.has_margins and not (len(unscored) and unscored.all())
     rule = rule or Points.usual_for(fit.games)

@@ -1,7 +1,7 @@
 """`fit_ratings`: from games to a fit."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -104,7 +104,7 @@ def fit_ratings(
     require_choice("dynamic", dynamic, (None, True, False))
     games = read_games(games, **reading)
     options = Options(
-        outcome=outcome or _default_outcome(games),
+        outcome=outcome or default_outcome(games),
         reference=None if reference is None else str(reference),
         home_advantage=home_advantage,
         prior=prior,
@@ -138,7 +138,8 @@ def _names(names: str | Sequence[str] | None) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names or ()))
 
 
-def _default_outcome(games: pd.DataFrame) -> Outcome:
+def default_outcome(games: pd.DataFrame) -> Outcome:
+    """Model margins if every played game has one, and otherwise results."""
     unscored = np.isnan(margins(games))[games["result"].notna()]
     if unscored.any() and not unscored.all():
         note(f"{unscored.sum():,} games have a result but no score, so only results are modelled.")
@@ -146,9 +147,9 @@ def _default_outcome(games: pd.DataFrame) -> Outcome:
 
 
 def _without_idle_teams(games: pd.DataFrame) -> pd.DataFrame:
-    played = games[games["result"].notna()]
-    if len(played) in (0, len(games)):
+    if games["result"].count() in (0, len(games)):
         return games
+    played = games[games["result"].notna()]
     known = games[["home", "away"]].isin({*played["home"].unique(), *played["away"].unique()})
     if idle := sorted({*games["home"][~known["home"]], *games["away"][~known["away"]]}):
         note(f"method='mle' cannot rate {name_some(idle)}: left out, having played no game.")
@@ -160,19 +161,23 @@ def _varies_over_time(schedule: Schedule, options: Options, dynamic: bool | None
         raise InputError("method='mle' gives one rating per team: leave out dynamic=True.")
     if dynamic or schedule.days <= ONE_SEASON_DAYS:
         return bool(dynamic)
-    static_only = {
-        "dynamic=False": dynamic is not None,
-        "method='mle'": options.method == "mle",
-        "prior='wide'": options.prior == "wide",
-        "half_life": options.half_life is not None,
-    }
-    cause = next((name for name, used in static_only.items() if used), None)
+    cause = "dynamic=False" if dynamic is not None else pooling_option(vars(options))
     span = f"The games span {schedule.days / 365.25:.1f} years"
     if cause:
         note(f"{span}. With {cause}, they are pooled into one rating per team.")
     else:
         note(f"{span}, so ratings vary over time. dynamic=False would pool them.")
     return cause is None
+
+
+def pooling_option(options: Mapping[str, Any]) -> str | None:
+    """Name the option of `fit_ratings`, if any, that implies one rating per team."""
+    implied_by = {
+        "method='mle'": options.get("method") == "mle",
+        "prior='wide'": options.get("prior") == "wide",
+        "half_life": options.get("half_life") is not None,
+    }
+    return next((name for name, used in implied_by.items() if used), None)
 
 
 def _note_gaps(schedule: Schedule) -> None:

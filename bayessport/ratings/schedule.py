@@ -43,8 +43,8 @@ class Schedule:
 
     @cached_property
     def whole_margins(self) -> bool:
-        """Whether every margin is a whole number, as goals are and expected goals are not."""
-        return bool(np.all(self.margin % 1 == 0))
+        """Whether every known margin is a whole number, as goals are and expected goals are not."""
+        return not np.any(self.margin % 1 > 0)
 
     def unit(self, outcome: str) -> float:
         """Return the scale of the data: the root mean square margin, or 1 for log-odds."""

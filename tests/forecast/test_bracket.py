@@ -108,7 +108,7 @@ def test_each_round_sends_through_the_right_number(fit):
     assert (odds.diff(axis=1).iloc[:, 1:] < 0).all(axis=None)
 
 
-def test_dates_let_ratings_drift_and_a_past_date_warns():
+def test_dates_let_ratings_drift_and_a_past_date_hides_later_results():
     years = [league(unplayed=0, start=f"{year}-08-01", seed=year) for year in range(2018, 2024)]
     dynamic = fitted(pd.concat(years, ignore_index=True))
     now, later = (
@@ -118,8 +118,13 @@ def test_dates_let_ratings_drift_and_a_past_date_warns():
     predicted = dynamic.predict("A", "F", neutral=True, date="2027-08-20")["p_home"].item()
     assert later == pytest.approx(predicted, abs=0.012)
     assert later < now - 0.03
-    with pytest.warns(UserWarning, match="not a forecast"):
-        bs.simulate_bracket(dynamic, ["A", "F"], dates="2020-01-01")
+    then = fitted(bs.read_games(dynamic.games, as_of="2020-07-31"), dynamic=True)
+    honest, refitted, knowing = (
+        bs.simulate_bracket(fit, ["A", "F"], dates="2020-08-01", hindsight=hindsight)
+        for fit, hindsight in [(then, False), (dynamic, False), (dynamic, True)]
+    )
+    pd.testing.assert_frame_equal(refitted, honest)
+    assert not knowing.equals(honest)
 
 
 def test_a_win_model_and_an_unknown_team():

@@ -95,24 +95,30 @@ def test_as_of_refits_without_later_results(capsys):
 
 
 @pytest.mark.parametrize("dropped", [[], ["date"]])
-def test_a_fit_that_knows_the_results_warns(dropped):
-    fit = fitted(league(unplayed=0).drop(columns=dropped))
-    with pytest.warns(UserWarning, match="already contain 10 results"):
-        counted(fit, league().drop(columns=dropped))
+def test_a_fit_that_knows_the_results_is_made_again(dropped, capsys):
+    knowing = fitted(league(unplayed=0).drop(columns=dropped))
+    games = league().drop(columns=dropped)
+    honest = bs.simulate_season(fitted(games)).standings()
+    pd.testing.assert_frame_equal(bs.simulate_season(knowing, games).standings(), honest)
+    assert "being simulated (10)" in capsys.readouterr().err
+    assert not bs.simulate_season(knowing, games, hindsight=True).standings().equals(honest)
 
 
-def test_a_fit_from_a_later_year_warns():
-    with pytest.warns(UserWarning, match="already contain 30 results"):
-        counted(fitted(league(unplayed=0, start="2025-08-01")), league())
+def test_a_fit_from_a_later_year_is_only_for_hindsight():
+    later = fitted(league(unplayed=0, start="2025-08-01"))
+    with pytest.raises(bs.InputError, match="no forecast"):
+        counted(later, league())
+    assert counted(later, league(), hindsight=True) == (20, 10)
 
 
-@pytest.mark.filterwarnings("error")
 def test_a_postponed_game_or_half_a_doubleheader_is_no_hindsight(capsys):
     games = league()
     second = games.iloc[[2, 19]].assign(home_score=np.nan, away_score=np.nan, result=np.nan)
     games = pd.concat([games, second], ignore_index=True)
     assert counted(fitted(games), games) == (20, 12)
-    assert "(1) are taken as postponed" in capsys.readouterr().err
+    notes = capsys.readouterr().err
+    assert "(1) are taken as postponed" in notes
+    assert "fitted without" not in notes
 
 
 def test_results_newer_than_the_fit_are_noted(fit, capsys):
