@@ -4,9 +4,10 @@ Leagues are simulated from the model as docs/ratings-over-time.md states it, wit
 library's code.
 """
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ import pandas as pd
 from scipy import special
 
 import bayessport as bs
-from benchmarks.ranks import calibrate
+from bayessport.ratings.dynamic.history import History
+from benchmarks.ranks import Trial, calibrate
 
 DATA_SETS = 2000
 # In log-odds. For margins, in units of `POINTS`.
@@ -31,8 +33,12 @@ SCALES = {
     "newcomer_spread": 0.5,
     "experience": 0.1,
     "sigma": 1.5,
+    "team_home_spread": 0.1,
 }
 POINTS = 8.0
+FIRST_DAY = np.datetime64("2020-01-10")
+CHECKED = ["home_advantage", "coefficient", "sigma", "nu", "tie_width", "rating_spread"]
+CHECKED += ["drift", "carryover", "season_shift", "captain_spread"]
 
 
 @dataclass(frozen=True)
@@ -47,8 +53,10 @@ class Setting:
     extras: bool = False
     # Teams meet only within one of this many regions, but for one round in `rounds`.
     regions: int = 1
+    # Every data set has the same games and only other results, so that NUTS compiles once.
+    one_schedule: bool = False
 
-    @property
+    @cached_property
     def priors(self) -> bs.Priors:
         unit = POINTS if self.outcome == "margin" else 1.0
         return bs.Priors(carryover=0.75, **{name: unit * scale for name, scale in SCALES.items()})
@@ -64,6 +72,7 @@ def simulate(setting: Setting, rng: np.random.Generator) -> tuple[pd.DataFrame, 
     """Return games with one unplayed round a year after the rest, and the truth behind them."""
     prior, n = setting.priors, setting.teams
     true = _draw_scales(setting, rng)
+    lots = np.random.default_rng(0) if setting.one_schedule else rng
     # The last two teams join in the second season.
     form = rng.normal(0, true["rating_spread"], n)
     player = rng.normal(0, true["captain_spread"], 2 * n) * setting.extras
@@ -82,7 +91,7 @@ def simulate(setting: Setting, rng: np.random.Generator) -> tuple[pd.DataFrame, 
             form[-2:] = rng.normal(true["newcomer_mean"], true["newcomer_spread"], 2)
         present = n - 2 * (at < setting.rounds and setting.seasons > 1)
         region = np.arange(present) // 2 % setting.regions * (at % setting.rounds != 1)
-        pairs = np.argsort(region + rng.uniform(size=present)).reshape(-1, 2).T
+        pairs = np.argsort(region + lots.uniform(size=present)).reshape(-1, 2).T
         captains = 2 * pairs + (rng.uniform(size=pairs.shape) < 0.3)
         if day == days[-1]:
             captains = 2 * pairs + (starts[2 * pairs] == 0)
@@ -100,7 +109,7 @@ def simulate(setting: Setting, rng: np.random.Generator) -> tuple[pd.DataFrame, 
             rating = (form + true["experience"] * np.log1p(played))[:present]
             true |= {"rating": rating - rating.mean(), "home_advantage": home}
             if at == len(days) // 2:
-                true["midway"] = pd.Timestamp("2020-01-10") + pd.Timedelta(days=day), true["rating"]
+                true["midway"] = FIRST_DAY.astype(float) + day, true["rating"]
     return _play(setting, np.concatenate(rounds, axis=1), true, rng), true
 
 
@@ -128,7 +137,7 @@ def _play(
     setting: Setting, columns: np.ndarray, true: dict[str, Any], rng: np.random.Generator
 ) -> pd.DataFrame:
     day, season, *codes, wind, edge = columns
-    games = {"date": pd.Timestamp("2020-01-10") + pd.to_timedelta(day, "D"), "season": season}
+    games = {"date": pd.Timestamp(FIRST_DAY) + pd.to_timedelta(day, "D"), "season": season}
     for name, code in zip(("home", "away", "home_captain", "away_captain"), codes, strict=True):
         games[name] = [f"{name[5:] or 'team'} {each:04.0f}" for each in code]
     unplayed = np.where(day == day[-1], np.nan, 0)
@@ -147,7 +156,7 @@ def _play(
 
 def trial(setting: Setting, rng: np.random.Generator, **options: Any) -> dict[str, Any]:
     games, true = simulate(setting, rng)
-    fit = setting.fit(games, draws=100, seed=int(rng.integers(2**32)), **options)
+    fit = setting.fit(games, **({"draws": 100, "seed": int(rng.integers(2**32))} | options))
     draws, rating = fit.posterior.draws, fit.posterior["rating"]
     found = {
         "a founder's rating": (true["rating"][0], rating[0]),
@@ -156,20 +165,18 @@ def trial(setting: Setting, rng: np.random.Generator, **options: Any) -> dict[st
     if setting.regions > 1:
         own = np.arange(setting.teams) // 2 % setting.regions == 0
         found["a region's mean rating"] = true["rating"][own].mean(), rating[own].mean(axis=0)
-    if setting.extras:
-        found["coefficient"] = true["coefficient"], draws["coefficient"][0]
-    for name in ("home_advantage", "sigma", "drift", "carryover", "nu", "captain_spread"):
-        if name in draws:
-            found[name] = true[name], draws[name]
-    if setting.ties and "tie_width" in draws:
-        found["tie_width"] = true["tie_width"], draws["tie_width"]
+    day, midway = true["midway"]
+    past = History.of(fit._league, fit.posterior, fit.teams[:1], np.array([day]))
+    found["a past rating"] = midway[0], past.draws(slice(1))[0]
     fixture = fit.encode(games.tail(1))
     found["an edge a year ahead"] = games["edge"].iloc[-1], fit.edges(fixture, 0)(fixture)[0]
-    if setting.teams > 8:
-        return found
-    date, midway = true["midway"]
-    past = fit.history(fit.teams[0], dates=date).iloc[0]
-    return found | {"a past rating": (midway[0], rng.normal(past["mean"], past["sd"], 400))}
+    return found | {name: (true[name], draws[name].ravel()) for name in CHECKED if name in draws}
+
+
+def overconfident(setting: Setting, rng: np.random.Generator) -> dict[str, Any]:
+    """Run a trial of a wrong sampler, whose intervals are 20% short."""
+    found = trial(setting, rng).items()
+    return {name: (truth, 0.8 * draws + 0.2 * draws.mean()) for name, (truth, draws) in found}
 
 
 def error_against_nuts(setting: Setting, draws: int = 1000, chains: int = 4) -> dict[str, Any]:
@@ -201,19 +208,33 @@ SMALL = {
 }
 MEDIUM = Setting(teams=32, seasons=6, rounds=16)
 LARGE = Setting(teams=240, seasons=4, rounds=12, regions=4)
+TINY = Setting(teams=6, seasons=2, rounds=4, one_schedule=True)
+# Each check's trial, and its number of data sets.
+CHECKS: dict[str, tuple[Trial, int]] = {
+    **{name: (partial(trial, setting), DATA_SETS) for name, setting in SMALL.items()},
+    "margin, by NUTS": (partial(trial, TINY, method="nuts", chains=1, draws=300), 200),
+    "margin, by a wrong sampler": (partial(overconfident, Setting()), 500),
+    "margin, default priors": (partial(trial, Setting(), prior="pooled"), 1000),
+    "win, default priors": (partial(trial, SMALL["win"], prior="pooled"), 1000),
+    "margin, 32 teams": (partial(trial, MEDIUM), 500),
+    "margin, 240 teams in 4 regions": (partial(trial, LARGE), 500),
+    "win, 240 teams in 4 regions": (partial(trial, replace(LARGE, outcome="win")), 200),
+}
 
 
-def tables(data_sets: int = DATA_SETS) -> Iterator[tuple[str, pd.DataFrame]]:
-    for name, setting in (SMALL | {"margin, 32 teams": MEDIUM}).items():
-        yield f"Over time: {name}", calibrate(partial(trial, setting), data_sets)
-    for outcome in ("margin", "win"):
-        large = partial(trial, replace(LARGE, outcome=outcome))
-        yield f"Over time: {outcome}, 240 teams in 4 regions", calibrate(large, data_sets // 5)
-    default = partial(trial, Setting(), prior="pooled")
-    yield "Over time: margin, default priors (coverage only)", calibrate(default, data_sets // 2)
+def tables() -> Iterator[tuple[str, pd.DataFrame]]:
+    for name, (check, data_sets) in CHECKS.items():
+        with warnings.catch_warnings():
+            # Every fit counts, and one chain of NUTS always draws a warning.
+            warnings.simplefilter("ignore", bs.ConvergenceWarning)
+            table = calibrate(check, data_sets)
+        yield f"Over time: {name}", table
+    yield "Over time: the filter's largest errors against NUTS", errors_against_nuts()
 
-    leagues = {name: SMALL[name] for name in ("margin", "Student-t margin", "win with ties")}
+
+def errors_against_nuts() -> pd.DataFrame:
     # On larger leagues NUTS itself does not converge at these lengths, so it is no reference.
-    errors = {name: error_against_nuts(setting) for name, setting in leagues.items()}
-    table = pd.DataFrame.from_dict(errors, orient="index").rename_axis("league")
-    yield "Over time: the filter's largest errors against NUTS", table
+    errors = {
+        name: error_against_nuts(SMALL[name]) for name in ("Student-t margin", "win with ties")
+    }
+    return pd.DataFrame.from_dict(errors, orient="index").rename_axis("league")

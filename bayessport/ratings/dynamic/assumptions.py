@@ -50,11 +50,15 @@ class Block:
 
     def start(self, values: Values, newcomer: Any = 1.0) -> tuple[Any, Any]:
         """Return the mean and standard deviation of an effect on the day of its first game."""
-        spread = values[self.spread] if isinstance(self.spread, str) else self.spread
+        spread = self.founding_spread(values)
         if self.name != "rating":
             return 0.0, spread
         spread = newcomer * values["newcomer_spread"] + (1 - newcomer) * spread
         return newcomer * values["newcomer_mean"], spread
+
+    def founding_spread(self, values: Values) -> Any:
+        """Return the standard deviation at the start, for those who were there from the first."""
+        return values[self.spread] if isinstance(self.spread, str) else self.spread
 
     def motion(self, values: Values) -> tuple[Any, Any, Any]:
         """Return the variance of a day's drift, the carryover, and the variance of a break."""
@@ -147,6 +151,10 @@ class Assumptions:
     def free(self, values: Values) -> np.ndarray:
         """Undo `values`."""
         return np.array([scale.free(values[scale.name]) for scale in self.scales])
+
+    def centre(self, draws: Values) -> np.ndarray:
+        """Return the free values of the scales' means."""
+        return self.free({scale.name: draws[scale.name].mean() for scale in self.scales})
 
     def blocks(self, matchups: Matchups) -> dict[str, Block]:
         """Lay out the effects of the teams, players and covariates that `matchups` knows."""

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from bayessport.core.summary import blocks
-from bayessport.ratings.dynamic.assumptions import Values
+from bayessport.ratings.dynamic.assumptions import Assumptions, Values
 from bayessport.ratings.dynamic.kalman import Rows, State, Trace, moves
 from bayessport.ratings.dynamic.league import League
 from bayessport.ratings.dynamic.passes import Bookmark, Memory, Plan
@@ -38,12 +38,14 @@ class Ensemble:
         return cls(points, ["kept"] * len(points), source, None)
 
     @classmethod
-    def linear(cls, free: np.ndarray, full: Memory, quick: Memory) -> Self:
-        """Expand around the mean of `free`."""
-        centre, size = free.mean(axis=1), len(free)
+    def linear(cls, assumptions: Assumptions, draws: Values, full: Memory, quick: Memory) -> Self:
+        """Expand around the means of the scales."""
+        centre, size = assumptions.centre(draws), len(assumptions.scales)
         points = centre + np.r_[np.zeros((2, size)), _STEP * np.eye(size)]
-        source = np.zeros(free.shape[1], dtype=int)
-        return cls(points, [full, *[quick] * (size + 1)], source, (free - centre[:, None]) / _STEP)
+        at, beyond = assumptions.values(centre), assumptions.values(centre + _STEP)
+        offsets = np.array([(draws[name] - at[name]) / (beyond[name] - at[name]) for name in at])
+        source = np.zeros(offsets.shape[1], dtype=int)
+        return cls(points, [full, *[quick] * (size + 1)], source, offsets)
 
     def run(
         self,
@@ -75,15 +77,7 @@ class Ensemble:
     ) -> np.ndarray:
         """Draw every effect as of the last day: (effects, draws)."""
         draws = self.means(np.column_stack([state.mean for state in states]))
-        for position in np.unique(self.source):
-            state, columns = states[position], np.flatnonzero(self.source == position)
-            noise = rng.standard_normal((len(draws), len(columns)))
-            sd = np.sqrt(state.variance[state.occupant])
-            correlation = state.covariance / np.outer(sd, sd) + 1e-10 * np.eye(len(sd))
-            noise[state.occupant] = np.linalg.cholesky(correlation) @ noise[state.occupant]
-            noise *= np.sqrt(state.variance)[:, None]
-            draws[:, slice(None) if self.offsets is not None else columns] += noise
-
+        draws += self._doubt(states, rng)
         for block in league.blocks.values():
             motion, since = block.motion_draws(scales), states[0].day[block.span]
             for rows in blocks(0 if block.stem is None else block.size, draws.shape[1]):
@@ -93,3 +87,18 @@ class Ensemble:
                 part *= kept[which]
                 part += np.sqrt(added)[which] * rng.standard_normal(part.shape)
         return draws
+
+    def _doubt(self, states: Sequence[State], rng: np.random.Generator) -> np.ndarray:
+        """Draw how far each effect is from its mean, as of its own last day."""
+        states, held = states[: self.source.max() + 1], states[0].occupant
+        sds = np.sqrt([state.variance for state in states])
+        correlations = np.array([state.covariance for state in states])
+        correlations /= sds[:, held, None] * sds[:, None, held]
+        roots = np.linalg.cholesky(correlations + 1e-10 * np.eye(len(held)))
+        noise = rng.standard_normal((sds.shape[1], len(self.source)))
+        if len(states) == 1:
+            noise[held] = roots[0] @ noise[held]
+            return np.multiply(noise, sds.T, out=noise)
+        for some in blocks(len(self.source), len(held) ** 2):
+            noise[held, some] = np.einsum("dij,jd->id", roots[self.source[some]], noise[held, some])
+        return noise * sds[self.source].T

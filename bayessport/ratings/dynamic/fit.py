@@ -16,11 +16,11 @@ from bayessport.ratings.diagnostics import Diagnostics, convergence_problem
 from bayessport.ratings.dynamic import routes
 from bayessport.ratings.dynamic.assumptions import Assumptions
 from bayessport.ratings.dynamic.forecasts import Forecaster
+from bayessport.ratings.dynamic.history import History
 from bayessport.ratings.dynamic.league import League
 from bayessport.ratings.dynamic.passes import Bookmark
-from bayessport.ratings.dynamic.seasons import spelled, to_dates, to_days
+from bayessport.ratings.dynamic.seasons import read_days, spelled, to_dates, to_days
 from bayessport.ratings.dynamic.starters import with_earlier_starters
-from bayessport.ratings.dynamic.tables import history_table, read_day
 from bayessport.ratings.dynamic.updating import join_games
 from bayessport.ratings.encoding import Unknown, encode_games, team_position
 from bayessport.ratings.fit import JointEdges, RatingsFit
@@ -100,12 +100,10 @@ class DynamicFit(RatingsFit):
             ``last_game``, and ``group`` if some teams never met, even through others.
         """
         interval, league = Interval(ci_prob, ci_kind), self._league
-        day = league.today if at is None else read_day(at, "at", league)
+        day = league.today if at is None else self._read_day(at, "at")
         if day < league.today:
-            table = history_table(
-                league, self.posterior, None, np.array([day]), hindsight, interval, inactive
-            )
-            table = table.drop(columns="date").set_index("team").reindex(self.teams)
+            past = History.of(league, self.posterior, None, np.array([day]), hindsight, inactive)
+            table = past.table(interval).drop(columns="date").set_index("team").reindex(self.teams)
             listed = table["mean"].notna()
         else:
             forecaster = self._forecaster(self.schedule.matchups.take(slice(0)), self.options.seed)
@@ -136,7 +134,7 @@ class DynamicFit(RatingsFit):
         hindsight : bool, default True
             Whether later games inform each rating. If not, each is what was known that day.
         ci_prob, ci_kind
-            As in `ratings`. The bands are Normal, so both kinds are the same.
+            As in `ratings`.
 
         Returns
         -------
@@ -147,14 +145,14 @@ class DynamicFit(RatingsFit):
         league, days = self._league, None
         if dates is not None:
             listed = dates if pd.api.types.is_list_like(dates) else [dates]
-            days = np.array([read_day(date, "dates", league) for date in listed])
+            days = np.array([self._read_day(date, "dates") for date in listed])
             if (days > league.today).any():
                 raise InputError(
                     f"History ends on {spelled(league.today)}. For later days, use ratings(at=)."
                 )
         chosen = [str(teams)] if pd.api.types.is_scalar(teams) and teams is not None else teams
         interval = Interval(ci_prob, ci_kind)
-        return history_table(league, self.posterior, chosen, days, hindsight, interval)
+        return History.of(league, self.posterior, chosen, days, hindsight).table(interval)
 
     def effects(
         self, of: str, *, inactive: bool = False, ci_prob: float = 0.9, ci_kind: CiKind = "eti"
@@ -262,6 +260,12 @@ class DynamicFit(RatingsFit):
     def _forecaster(self, fixtures: Matchups, seed: int) -> Forecaster:
         return Forecaster(self._league.knowing(fixtures), self.posterior, fixtures, seed)
 
+    def _read_day(self, when: Any, option: str) -> float:
+        """Read a day, or the last of a month or year, refusing one before the first game."""
+        if (day := read_days(when, option)[1]) < (first := self._league.days.min()):
+            raise InputError(f"{spelled(day)} is before the first game, {spelled(first)}.")
+        return day
+
     def _records(self, day: float, ratings: np.ndarray) -> pd.DataFrame:
         """Tabulate each team's last game up to `day`, and its record in that season."""
         league = self._league
@@ -293,7 +297,7 @@ def fit_dynamic(games: pd.DataFrame, schedule: Schedule, options: Options) -> Dy
     teams, expected = schedule.teams, assumptions.priors.preseason
     preseason = {teams[team_position(teams, name)]: value for name, value in expected.items()}
     assumptions = replace(assumptions, priors=replace(assumptions.priors, preseason=preseason))
-    league = League(assumptions, schedule)
+    league = League.of(assumptions, schedule, games)
     league.baseline(league.today)  # Refuse an unknown reference team before the work.
     posterior, bookmarks = routes.sample_posterior(league)
     return DynamicFit(games, options, schedule, posterior, league, bookmarks)
@@ -306,7 +310,7 @@ def _league(games: pd.DataFrame, assumptions: Assumptions) -> League:
     _require_dates(games, schedule)
     at_home = ~games["neutral"].to_numpy(bool)[schedule.rows] & assumptions.has_home
     matchups = replace(schedule.matchups, at_home=at_home)
-    return League(assumptions, replace(schedule, matchups=matchups))
+    return League.of(assumptions, replace(schedule, matchups=matchups), games)
 
 
 def _require_dates(games: pd.DataFrame, schedule: Schedule) -> None:

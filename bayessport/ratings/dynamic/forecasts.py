@@ -34,7 +34,7 @@ class Forecaster:
     ) -> Callable[[Matchups], np.ndarray]:
         """Return the function that gives each fixture's (draws,) edge, as of its own date."""
         past = self.fixtures.take(self._is_past(self.fixtures))
-        known, means, sds = self._replay(past, ensemble, after)
+        known, means, variances = self._replay(past, ensemble, after)
         noise = self._team_noise()
 
         def draw(some: Matchups) -> np.ndarray:
@@ -43,7 +43,8 @@ class Forecaster:
             edge = (noise[some.home] - noise[some.away]) / np.sqrt(2)
             if (is_past := self._is_past(some)).any():
                 found = known.get_indexer(_keys(some.take(is_past)))
-                edge[is_past] *= sds[found][:, ensemble.source]
+                variance = variances[found][:, ensemble.source]
+                edge[is_past] *= np.sqrt(variance + self._offset_variance(some.take(is_past)))
                 edge[is_past] += ensemble.means(means[found])
             if not is_past.all():
                 mean, variance = self._ahead(some.take(~is_past))
@@ -92,13 +93,13 @@ class Forecaster:
 
     def ratings(self, day: float) -> np.ndarray:
         """Draw the ratings on a day after the last game."""
-        league, days = self.league, np.array([day])
-        block = league.blocks["rating"]
+        league = self.league
+        block, days = league.blocks["rating"], league.looking_ahead(np.array([day]))
         kept, added = moves(np.array([league.today]), days, self._breaks(days), self._motion(block))
         noise = np.array([self._noise("drift", team) for team in league.schedule.teams])
         ratings = kept * self._effects[block.span] + np.sqrt(added) * noise
         ratings += np.outer(league.experience_today("rating"), self.posterior["experience"])
-        return ratings - ratings[league.baseline(league.today)].mean(axis=0)
+        return ratings - league.baseline(league.today) @ ratings
 
     def _is_past(self, fixtures: Matchups) -> np.ndarray:
         return to_days(fixtures.date) <= self.league.today
@@ -124,11 +125,17 @@ class Forecaster:
         )
         means, variances = np.empty((2, len(past), len(ensemble.points)))
         for column, (_, trace) in enumerate(ensemble.run(self.league, rows, after, False)):
-            means[:, column], variances[:, column] = (
-                trace.eta_mean[places],
-                trace.eta_variance[places],
-            )
-        return keys, means, np.sqrt(variances.clip(0))
+            means[:, column] = trace.eta_mean[places]
+            variances[:, column] = trace.eta_variance[places]
+        return keys, means, variances.clip(0)
+
+    def _offset_variance(self, fixtures: Matchups) -> np.ndarray | float:
+        """Return what groups that never met add to each edge's variance, beyond the filter's."""
+        if not (offsets := self.league.offsets()).shape[1]:
+            return 0.0
+        count = (offsets[fixtures.home] - offsets[fixtures.away]).power(2).sum(axis=1)
+        spread = self.league.blocks["rating"].founding_spread(self.posterior.draws)
+        return count[:, None] * spread**2
 
     def _ahead(self, fixtures: Matchups) -> tuple[np.ndarray, np.ndarray]:
         """Return the mean of the edge given each draw, and the variance that drift will add."""
@@ -146,7 +153,7 @@ class Forecaster:
         return mean, variance
 
     def _days_ahead(self, fixtures: Matchups) -> np.ndarray:
-        return np.fmax(to_days(fixtures.date), self.league.today)
+        return self.league.looking_ahead(np.fmax(to_days(fixtures.date), self.league.today))
 
     def _design_ahead(self, fixtures: Matchups) -> sparse.csr_array:
         # Experience stays as it is today: how often a team will play is not known.

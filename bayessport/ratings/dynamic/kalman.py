@@ -88,14 +88,14 @@ def prior_state(settings: Settings, which: int, slots: int) -> State:
 
 @fast_kernel
 def log_likelihoods(
-    rows: Rows, slot: np.ndarray, slots: int, settings: Settings, scratch: Trace
+    rows: Rows, slot: np.ndarray, slots: int, settings: Settings, sets: np.ndarray, scratch: Trace
 ) -> np.ndarray:
-    """Return the log likelihood of the rows under each set of scales."""
-    totals = np.empty(len(settings.sigma))
-    for which in range(len(totals)):
+    """Return the log likelihood of the rows under each of these sets of scales."""
+    totals = np.empty(len(sets))
+    for at, which in enumerate(sets):
         state = prior_state(settings, which, slots)
         run_filter(rows, np.int64(0), len(rows.day), slot, settings, which, state, scratch)
-        totals[which] = scratch.log_density.sum()
+        totals[at] = scratch.log_density.sum()
     return totals
 
 

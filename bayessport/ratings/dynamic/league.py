@@ -31,6 +31,15 @@ class League:
 
     assumptions: Assumptions
     schedule: Schedule
+    # The days of the unplayed fixtures that come after the last game, in order.
+    coming: np.ndarray
+
+    @classmethod
+    def of(cls, assumptions: Assumptions, schedule: Schedule, games: pd.DataFrame) -> Self:
+        """Take the played games from `schedule`, and the days of fixtures from `games`."""
+        days = to_days(games["date"])
+        coming = np.unique(days[days > to_days(schedule.matchups.date).max()])
+        return cls(assumptions, schedule, coming)
 
     def knowing(self, fixtures: Matchups) -> Self:
         """Add the teams and players that appear only in `fixtures`."""
@@ -79,32 +88,48 @@ class League:
         """How long a team can go without a game and still be active."""
         return _IDLE_DAYS[self.assumptions.calendar.has_off_season]
 
-    def active(self, day: float, effect: str = "rating") -> np.ndarray:
-        """Mark the teams, or the players in a role, that are part of the league on `day`.
+    def active(self, days: np.ndarray | float, effect: str = "rating") -> np.ndarray:
+        """Mark the teams, or the players in a role, that are part of the league on each day.
 
         Membership is judged a few weeks on, so that it changes at once when a season opens.
         """
-        season = np.searchsorted(self.breaks, min(day, self.today), "right")
-        end = min(day + _OPENING_DAYS + 1, self.breaks[season])
+        day = np.expand_dims(days, -1)
+        season = np.searchsorted(self.breaks, np.minimum(day, self.today), "right")
+        end = np.minimum(day + _OPENING_DAYS + 1, self.breaks[season])
         careers, codes = self.careers[effect], np.arange(self.blocks[effect].size)
         last = careers.last_day(codes, end)
-        recent = last > last.max() - self.idle_days
-        if season and self.assumptions.calendar.has_off_season:
-            games = careers.games_before(codes, end)
-            games -= careers.games_before(codes, self.breaks[season - 1])
-            if np.sum(games >= _OPENING_GAMES) > _UNDER_WAY * np.sum(games > 0):
-                return games > 0
-        return recent
+        recent = last > last.max(axis=-1, keepdims=True) - self.idle_days
+        if not self.assumptions.calendar.has_off_season:
+            return recent
+        opening = np.where(season > 0, self.breaks[season - 1], end)
+        games = careers.games_before(codes, end) - careers.games_before(codes, opening)
+        started, settled = (np.sum(games >= few, -1, keepdims=True) for few in (1, _OPENING_GAMES))
+        return np.where(settled > _UNDER_WAY * started, games > 0, recent)
+
+    def looking_ahead(self, days: np.ndarray) -> np.ndarray:
+        """Move each day in the second half of an off-season on to the opening day.
+
+        A season that the games name starts at its first game, but is looked forward to sooner.
+        """
+        listed = np.r_[np.unique(self.days), self.coming]
+        after = listed.searchsorted(days).clip(max=len(listed) - 1)
+        last, opening = listed[(after - 1).clip(0)], listed[after]
+        is_near = np.isin(opening, self.assumptions.calendar.starts) & (2 * days > last + opening)
+        return np.where(is_near, np.maximum(days, opening), days)
 
     def experience_today(self, effect: str) -> np.ndarray:
         """Return each team's or player's experience after the last game."""
         return self.careers[effect].experience(np.arange(self.blocks[effect].size), self.today + 1)
 
-    def baseline(self, day: float) -> np.ndarray:
-        """Return the teams whose mean rating is zero on `day`: the reference, or the active."""
+    def baseline(self, days: np.ndarray | float) -> np.ndarray:
+        """Return the weights of the teams whose mean is zero each day: the reference, or active."""
+        teams = self.schedule.teams
         if (reference := self.assumptions.options.reference) is None:
-            return np.flatnonzero(self.active(day))
-        return np.array([team_position(self.schedule.teams, reference)])
+            active = self.active(days)
+            return active / active.sum(axis=-1, keepdims=True)
+        weights = np.zeros((*np.shape(days), len(teams)))
+        weights[..., team_position(teams, reference)] = 1
+        return weights
 
     def offsets(self) -> sparse.csr_array:
         """Return the (teams, groups) matrix of who shares an offset, if groups never met.
@@ -200,7 +225,7 @@ class League:
             order = np.argsort(np.r_[days, asked + (0.5 if day_end else -0.5)], kind="stable")
             places = np.argsort(order)[len(games) :]
             design = sparse.vstack([design, questions], format="csr")[order]
-            days = np.r_[days, asked][order]
+            days = np.r_[days, self.looking_ahead(asked)][order]
             observed, weight = (np.r_[each, 0 * asked][order] for each in (observed, weight))
         starts, effect = design.indptr.astype(np.int64), design.indices.astype(np.int64)
         return Rows(starts, effect, design.data, days, observed, weight), places

@@ -1,7 +1,7 @@
 """The posterior of the scales, from the likelihood that the filter gives.
 
-A search finds the mode. Around it the posterior of the free values is nearly Normal, and where
-passes are cheap, importance sampling removes what error is left.
+A search comes near the mode, and importance sampling starts from there. Where passes are too
+costly for that, it samples a stand-in from `bayessport.ratings.dynamic.surrogate`.
 """
 
 from collections.abc import Callable
@@ -10,15 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from bayessport.ratings.dynamic.passes import Plan
+from bayessport.ratings.dynamic.passes import Plan, in_batches
 
 _STEP = 1e-4
 _MOST_ITERATIONS = 40
-# Within a squared distance of this many standard deviations, one more step is the last.
-_SMALL_GAIN, _CLOSE_ENOUGH = 0.3, 0.5
+_SMALL_GAIN = 0.3
 # The proposal is a Student-t, whose tails are heavier than any of the priors'.
 _FREEDOM = 7
-_FIRST_WIDENING, _ROUND, _MOST_ROUNDS, _BUDGET_SECONDS = 1.2, 400, 20, 0.5
+_FIRST_WIDENING, _ROUND, _MOST_ROUNDS = 1.2, 400, 20
+# Once passes have cost this much, a fair effective size will do.
+_BUDGET_SECONDS = 0.5
 # Importance sampling with a smaller effective size than this is not to be trusted.
 ENOUGH_SETS = 100
 # No prior has mass this far out, where scales would overflow.
@@ -30,6 +31,8 @@ class Target:
     """The log posterior of the free values."""
 
     plan: Plan
+    # A stand-in for the plan's log likelihoods.
+    surrogate: Callable[[np.ndarray], np.ndarray] | None = None
 
     def log_priors(self, free: np.ndarray) -> np.ndarray:
         """Return each scale's log prior."""
@@ -39,7 +42,8 @@ class Target:
     def heights(self, free: np.ndarray) -> np.ndarray:
         """Return the log posterior of each column, up to a constant."""
         near = free.clip(-_FARTHEST, _FARTHEST)
-        total = self.plan.log_likelihoods(near) + self.log_priors(near).sum(axis=0)
+        log_likelihoods = self.surrogate or self.plan.log_likelihoods
+        total = log_likelihoods(near) + self.log_priors(near).sum(axis=0)
         return np.where(np.isfinite(total) & (near == free).all(axis=0), total, -np.inf)
 
     def __call__(self, free: np.ndarray) -> float:
@@ -54,31 +58,20 @@ class Peak:
     centre: np.ndarray
     root: np.ndarray
 
-    def draws(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Return (scales, count) free values whose mean is the centre."""
-        noise = rng.standard_normal((len(self.centre), count))
-        return self.centre[:, None] + self.root @ (noise - noise.mean(axis=1, keepdims=True))
 
-
-def find_peak(target: Target, report: Callable[[float], None]) -> tuple[Peak, bool]:
-    """Find the mode and the curvature there, and say whether the search reached it.
-
-    The spread of the games' scores gives the curvature for free, but only if the model fits.
-    So once its steps stop gaining, the curvature is measured, and Newton's steps finish.
-    """
+def find_peak(target: Target, report: Callable[[float], None]) -> Peak:
+    """Come near the mode, by Newton's steps with the curvature that the games' scores suggest."""
     free = np.zeros(len(target.plan.league.assumptions.scales))
-    height, gain, measured = target(free), np.inf, None
+    height = target(free)
     for iteration in range(_MOST_ITERATIONS):
         gradient, information = _slopes(target, free)
         root = np.linalg.cholesky(np.linalg.inv(information))
-        if measured is not None or gain < _SMALL_GAIN or iteration >= _MOST_ITERATIONS // 2:
-            root = measured = _measure(target, free, root if measured is None else measured)
-            if np.sum((gradient @ root) ** 2) < _CLOSE_ENOUGH:
-                return Peak(_climb(target, free, height, root @ (gradient @ root))[0], root), True
-        free, reached = _climb(target, free, height, root @ (gradient @ root))
-        height, gain = reached, reached - height
+        before = height
+        free, height = _climb(target, free, height, root @ (gradient @ root))
+        if height - before < _SMALL_GAIN:
+            break
         report(1 - 0.8**iteration)
-    return Peak(free, root), False
+    return Peak(free, root)
 
 
 def _climb(
@@ -98,30 +91,18 @@ def _climb(
 
 def _slopes(target: Target, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the gradient, and the information from the outer product of the games' scores."""
-    settings = target.plan.league.settings(free[:, None] + _STEP * np.eye(len(free), len(free) + 1))
-    by_game = np.array(
-        [target.plan.run(settings, at)[1].log_density for at in range(len(free) + 1)]
-    )
+    plan, size = target.plan, len(free)
+    settings = plan.league.settings(free[:, None] + _STEP * np.eye(size, size + 1))
+
+    def densities(some: slice) -> list[np.ndarray]:
+        return [plan.run(settings, which)[1].log_density for which in range(size + 1)[some]]
+
+    by_game = np.concatenate(in_batches(densities, size + 1, plan.seconds))
     scores = (by_game[:-1] - by_game[-1]) / _STEP
     below, at, above = (target.log_priors(free + step) for step in (-_STEP, 0, _STEP))
     # A half-Normal's logarithm is flat far below its mode, which would allow any step.
     bend = np.maximum((2 * at - below - above) / _STEP**2, 0.25)
     return scores.sum(axis=1) + (above - below) / (2 * _STEP), scores @ scores.T + np.diag(bend)
-
-
-def _measure(target: Target, mode: np.ndarray, guess: np.ndarray) -> np.ndarray:
-    """Correct a guess at the covariance's root by differences over half a standard deviation."""
-    steps, top, (i, j) = guess / 2, target(mode), np.tril_indices(len(mode), -1)
-    up, down, both = (
-        target.heights(mode[:, None] + each) for each in (steps, -steps, steps[:, i] + steps[:, j])
-    )
-    with np.errstate(invalid="ignore"):
-        bend = np.diag(2 * top - up - down)
-        bend[i, j] = bend[j, i] = up[i] + up[j] - top - both
-    if not np.isfinite(bend).all():
-        return guess
-    curvatures, axes = np.linalg.eigh(4 * bend)
-    return np.linalg.cholesky(guess @ (axes / curvatures.clip(0.1)) @ axes.T @ guess.T)
 
 
 def resample(
@@ -134,15 +115,16 @@ def resample(
     """
     size, proposals = len(peak.centre), [Peak(peak.centre, _FIRST_WIDENING * peak.root)]
     free, heights = np.empty((size, 0)), np.empty(0)
+    batch, cost = (max(_ROUND, count), 0) if target.surrogate else (_ROUND, target.plan.seconds)
     while True:
-        noise = rng.standard_normal((size, _ROUND))
-        noise *= np.sqrt(_FREEDOM / rng.chisquare(_FREEDOM, _ROUND))
+        noise = rng.standard_normal((size, batch))
+        noise *= np.sqrt(_FREEDOM / rng.chisquare(_FREEDOM, batch))
         fresh = proposals[-1].centre[:, None] + proposals[-1].root @ noise
         free, heights = np.c_[free, fresh], np.r_[heights, target.heights(fresh)]
         proposed = special.logsumexp([_log_student(each, free) for each in proposals], axis=0)
         weight = special.softmax(heights - proposed)
         effective = float(1 / (weight @ weight))
-        spent = len(heights) * target.plan.seconds > _BUDGET_SECONDS and effective > 2 * ENOUGH_SETS
+        spent = len(heights) * cost > _BUDGET_SECONDS and effective > 2 * ENOUGH_SETS
         if len(proposals) == _MOST_ROUNDS or (len(proposals) > 1 and (spent or effective > count)):
             break
         trust = effective / (effective + size)

@@ -1,5 +1,7 @@
 """The PyMC model that defines ratings over time. The filter is tested against it."""
 
+from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,8 @@ from bayessport.ratings.design import Design
 from bayessport.ratings.dynamic.assumptions import Block, Values, experience_name
 from bayessport.ratings.dynamic.league import League
 from bayessport.ratings.model import add_likelihood
+from bayessport.ratings.nuts import sample_nuts
+from bayessport.ratings.posterior import Posterior
 
 _LIKELIHOOD_SCALES = ("sigma", "nu", "tie_width")
 
@@ -35,9 +39,20 @@ def build_model(league: League) -> pm.Model:
     return model
 
 
-def reported_variables(league: League) -> list[str]:
-    """Name the model's variables that a fit keeps."""
-    return [*league.blocks, "newcomer_rating", *(each.name for each in league.assumptions.scales)]
+def sample_model(league: League) -> Posterior:
+    """Sample the model's named effects and its scales with NUTS."""
+    kept = [*league.blocks, "newcomer_rating", *(each.name for each in league.assumptions.scales)]
+    model, options = build_model(league), league.assumptions.options
+    return sample_nuts(model, kept, options, structure=_structure(league), target_accept=0.98)
+
+
+def _structure(league: League) -> Hashable:
+    """Return all that the model holds as constants: everything but the outcomes."""
+    design, assumptions = league.game_design, league.assumptions
+    arrays = (design.indptr, design.indices, design.data, league.days, league.preseason)
+    settings = assumptions.to_settings(), replace(assumptions.options, seed=0)
+    teams = tuple(league.schedule.teams)
+    return repr(settings), teams, *(each.tobytes() for each in arrays)
 
 
 def _effects(league: League, block: Block, values: Values) -> tuple[Any, Any]:
@@ -94,10 +109,10 @@ def _report(league: League, today: dict[str, Any], values: Values) -> None:
     for name in league.careers:
         today[name] += league.experience_today(name) * today[experience_name(name)]
     if (offsets := league.offsets()).shape[1]:
-        spread = league.blocks["rating"].start(values, newcomer=0.0)[1]
+        spread = league.blocks["rating"].founding_spread(values)
         steps = pm.Normal("group_offset", shape=offsets.shape[1])
         today["rating"] += spread * pt.dot(offsets.toarray(), steps)
-    origin = today["rating"][league.baseline(league.today)].mean()
+    origin = pt.dot(league.baseline(league.today), today["rating"])
     today["rating"] -= origin
     pm.Deterministic("newcomer_rating", values["newcomer_mean"] - origin)
     for name, block in league.blocks.items():

@@ -13,9 +13,9 @@ NORMAL, STUDENT, LOGIT = range(3)
 # Sums may be reordered, so that they vectorise. Infinities keep their meaning.
 fast_kernel = partial(kernel, fastmath={"reassoc", "contract"})
 
-# The positive half of a Gauss-Hermite rule.
-_NODES, _WEIGHTS = (half[6:].copy() for half in np.polynomial.hermite_e.hermegauss(12))
-_WEIGHTS /= 2 * _WEIGHTS.sum()
+# A Gauss-Hermite rule, in ascending order.
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(12)
+_WEIGHTS /= _WEIGHTS.sum()
 
 
 @fast_kernel
@@ -34,26 +34,57 @@ def predictive(
         return density, (y - eta) / total, 1 / total
 
     sd = math.sqrt(max(spread, 1e-12 * sigma**2))
-    odds, cut = (math.exp(eta), math.exp(shape)) if likelihood == LOGIT else (1.0, 1.0)
+    if likelihood == LOGIT:
+        mass, first, second = _result_moments(y, eta, sd, shape, weight)
+        density = math.log(mass)
+    else:
+        mass, first, second = _student_moments((y - eta) / sigma, sd / sigma, shape, weight)
+        constant = math.lgamma((shape + 1) / 2) - math.lgamma(shape / 2)
+        constant -= math.log(math.sqrt(math.pi * shape) * sigma)
+        density = math.log(mass) + weight * constant
+    shift = first / mass
+    return density, shift / sd, (1 - second / mass + shift**2) / sd**2
+
+
+@register_jitable(inline="always")
+def _result_moments(
+    result: float, eta: float, sd: float, tie_width: float, weight: float
+) -> tuple[float, float, float]:
+    """Integrate the likelihood times 1, x and x^2, where the edge is ``eta + sd * x``."""
+    odds, cut = math.exp(eta), math.exp(tie_width)
     mass, first, second = 1e-300, 0.0, 0.0
-    for node in range(len(_NODES)):
-        x = _NODES[node]
-        if likelihood == LOGIT:
-            tilt = math.exp(min(sd * x, 200.0))
-            above, below = _ordered_logit(y, odds * tilt, cut), _ordered_logit(y, odds / tilt, cut)
-        else:
-            above = _student((y - eta - sd * x) / sigma, shape)
-            below = _student((y - eta + sd * x) / sigma, shape)
+    for node in range(len(_NODES) // 2):
+        x = -_NODES[node]
+        tilt = math.exp(min(sd * x, 200.0))
+        above = _ordered_logit(result, odds * tilt, cut)
+        below = _ordered_logit(result, odds / tilt, cut)
         if weight != 1.0:
             above, below = above**weight, below**weight
         mass += _WEIGHTS[node] * (above + below)
         first += _WEIGHTS[node] * (above - below) * x
         second += _WEIGHTS[node] * (above + below) * x**2
-    shift, density = first / mass, math.log(mass)
-    if likelihood == STUDENT:
-        constant = math.lgamma((shape + 1) / 2) - math.lgamma(shape / 2)
-        density += weight * (constant - math.log(math.sqrt(math.pi * shape) * sigma))
-    return density, shift / sd, (1 - second / mass + shift**2) / sd**2
+    return mass, first, second
+
+
+@register_jitable(inline="always")
+def _student_moments(
+    residual: float, sd: float, freedom: float, weight: float
+) -> tuple[float, float, float]:
+    """Do as `_result_moments` does, for a margin, in units of sigma.
+
+    A margin can say far more than was known, so the nodes close in on it, unless it is so far off
+    as to be an outlier.
+    """
+    outlying = residual**2 / (1 + sd**2) - weight * _student_fall(residual, freedom)
+    reach = (3 + math.exp(min(outlying / 2, 50.0))) / weight
+    centre, width = residual * sd / (reach + sd**2), math.sqrt(reach / (reach + sd**2))
+    mass, first, second = 1e-300, 0.0, 0.0
+    for node in range(len(_NODES)):
+        x = centre + width * _NODES[node]
+        fall = weight * _student_fall(residual - sd * x, freedom)
+        part = width * _WEIGHTS[node] * math.exp((_NODES[node] ** 2 - x**2 - fall) / 2)
+        mass, first, second = mass + part, first + part * x, second + part * x**2
+    return mass, first, second
 
 
 @register_jitable(inline="always")
@@ -68,5 +99,6 @@ def _ordered_logit(result: float, odds: float, cut: float) -> float:
 
 
 @register_jitable(inline="always")
-def _student(residual: float, freedom: float) -> float:
-    return (1 + residual**2 / freedom) ** (-(freedom + 1) / 2)
+def _student_fall(residual: float, freedom: float) -> float:
+    """Return twice the fall in the log density from its peak."""
+    return (freedom + 1) * math.log(1 + residual**2 / freedom)

@@ -1,12 +1,16 @@
 """Passes of the filter over a league: which effects get slots, and resuming an earlier pass."""
 
 import heapq
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
 
+from bayessport.core.summary import blocks
+from bayessport.core.threads import in_threads
 from bayessport.ratings.dynamic import kalman
 from bayessport.ratings.dynamic.kalman import Rows, Settings, State, Trace
 from bayessport.ratings.dynamic.league import League
@@ -17,6 +21,14 @@ type Memory = Literal["none", "needed", "kept"]
 
 # A "kept" pass gives up no slot until it has this many, nor one that was used in the last days.
 _ROOMY_SLOTS, _RECENT_DAYS = 400, 730
+# Less work than this does not repay a thread.
+_BATCH_SECONDS = 0.005
+
+
+def in_batches[T](work: Callable[[slice], T], passes: int, seconds: float) -> list[T]:
+    """Share out passes that cost `seconds` each, and return what `work` makes of each batch."""
+    batches = list(blocks(passes, 1, math.ceil(_BATCH_SECONDS / max(seconds, 1e-9))))
+    return list(in_threads(work, batches, None))
 
 
 @dataclass(frozen=True)
@@ -73,17 +85,20 @@ class Plan:
 
     def log_likelihoods(self, free: np.ndarray) -> np.ndarray:
         """Return the log likelihood for each column of the scales' `free` values."""
-        settings, scratch = self.league.settings(free), kalman.empty_trace(self.rows)
-        return kalman.log_likelihoods(self.rows, self.slot, self.slots, settings, scratch)
+        settings = self.league.settings(free)
+
+        def total(some: slice) -> np.ndarray:
+            sets, scratch = np.arange(free.shape[1])[some], kalman.empty_trace(self.rows)
+            return kalman.log_likelihoods(self.rows, self.slot, self.slots, settings, sets, scratch)
+
+        return np.concatenate(in_batches(total, free.shape[1], self.seconds))
 
     def run(
         self, settings: Settings, which: int, after: Bookmark | None = None
     ) -> tuple[State, Trace]:
         """Filter the rows for one set of scales."""
-        state, trace = (
-            kalman.prior_state(settings, which, self.slots),
-            kalman.empty_trace(self.rows),
-        )
+        state = kalman.prior_state(settings, which, self.slots)
+        trace = kalman.empty_trace(self.rows)
         if after is not None and self.moved is not None:
             earlier, held = after.state, len(after.state.occupant)
             played = np.flatnonzero(after.league.has_played)

@@ -16,6 +16,7 @@ from bayessport.ratings.dynamic.league import League
 from bayessport.ratings.dynamic.learning import ENOUGH_SETS, Target, find_peak, resample
 from bayessport.ratings.dynamic.passes import Bookmark, Plan
 from bayessport.ratings.dynamic.seasons import YEAR
+from bayessport.ratings.dynamic.surrogate import sample_surrogate
 from bayessport.ratings.link import Link, learn_result_link
 from bayessport.ratings.posterior import Posterior
 
@@ -42,13 +43,9 @@ def sample_posterior(league: League) -> tuple[Posterior, list[Bookmark]]:
         "quick_pass": "needed" if needed.seconds < _SEARCH_SECONDS else "none",
     }
     if options.method == "nuts":
-        from bayessport.ratings.dynamic.model import build_model, reported_variables
-        from bayessport.ratings.nuts import sample_nuts
+        from bayessport.ratings.dynamic.model import sample_model
 
-        posterior = sample_nuts(
-            build_model(league), reported_variables(league), options, target_accept=0.98
-        )
-        posterior = replace(posterior, facts=facts)
+        posterior = replace(sample_model(league), facts=facts)
         bookmarks, trace = filter_games(league, posterior)
     else:
         search = needed if facts["quick_pass"] == "needed" else Plan.of(league, rows, "none")
@@ -62,14 +59,15 @@ def _learn_scales(target: Target, mixture: bool, facts: dict[str, Any]) -> Poste
     assumptions = target.plan.league.assumptions
     count, rng = assumptions.options.total_draws, generator(assumptions.options.seed, "scales")
     with progress("Learning the scales", 1) as report:
-        peak, reached = find_peak(target, report)
+        peak = find_peak(target, report)
     if mixture:
         sets = min(count, int(np.clip(count // 8, _LEAST_SETS, _MOST_SETS)))
         free, effective = resample(target, peak, sets, rng)
         free = free[:, np.arange(count) % sets]
         facts = facts | {"effective_scales": min(effective, sets)}
     else:
-        free, facts = peak.draws(count, rng), facts | {"reached_mode": int(reached)}
+        free, settled = sample_surrogate(target, peak, count, rng)
+        facts = facts | {"reached_mode": int(settled)}
     facts = facts | {"made_by": _made_by(target.plan.league, facts)}
     route = "kalman_mixture" if mixture else "kalman"
     return Posterior(assumptions.values(free), {}, assumptions.options.chains, route, facts=facts)
@@ -80,8 +78,8 @@ def _made_by(league: League, facts: dict[str, Any]) -> str:
     if options.outcome == "win" or options.likelihood == "student_t":
         shortcuts.append("each game is taken in by matching moments")
     if "effective_scales" not in facts:
-        source = "" if facts["quick_pass"] == "needed" else ", learned with teams kept independent"
-        shortcuts.append(f"the scales have a Normal posterior{source}")
+        source = "" if facts["quick_pass"] == "needed" else ", with teams kept independent"
+        shortcuts.append(f"the likelihood of the scales is interpolated{source}")
     if facts["full_pass"] == "none":
         shortcuts.append("the league is too large to keep covariances, so intervals can be short")
     made = "The draws come from a Kalman filter"
@@ -106,10 +104,10 @@ def doubt_about_scales(posterior: Posterior) -> str:
 
 def ensemble_of(league: League, posterior: Posterior) -> Ensemble:
     """Return the passes that stand for the posterior's draws of the scales."""
-    free = league.assumptions.free(posterior.draws)
     if posterior.route == "kalman_mixture":
-        return Ensemble.mixture(free)
-    return Ensemble.linear(free, posterior.facts["full_pass"], posterior.facts["quick_pass"])
+        return Ensemble.mixture(league.assumptions.free(posterior.draws))
+    memories = posterior.facts["full_pass"], posterior.facts["quick_pass"]
+    return Ensemble.linear(league.assumptions, posterior.draws, *memories)
 
 
 def filter_games(
@@ -138,9 +136,9 @@ def with_effects(league: League, posterior: Posterior, bookmarks: Sequence[Bookm
     for name in league.careers:
         draws[name] += np.outer(league.experience_today(name), draws[experience_name(name)])
     if (offsets := league.offsets()).shape[1]:
-        spread = league.blocks["rating"].start(scales, newcomer=0.0)[1]
+        spread = league.blocks["rating"].founding_spread(scales)
         draws["rating"] += offsets @ rng.normal(0, spread, (offsets.shape[1], effects.shape[1]))
-    origin = draws["rating"][league.baseline(league.today)].mean(axis=0)
+    origin = league.baseline(league.today) @ draws["rating"]
     draws["rating"] -= origin
     draws["newcomer_rating"] = scales["newcomer_mean"] - origin
     labels = {name: each.labels for name, each in league.blocks.items() if each.labels is not None}

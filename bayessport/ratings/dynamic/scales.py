@@ -42,6 +42,12 @@ class Scale:
                 return special.logit(value) - special.logit(self.size)
         return np.log((value - self._floor) / self.size)
 
+    def straightened(self, free: np.ndarray) -> np.ndarray:
+        """Return the form of the scale in which the log likelihood is nearest to a quadratic."""
+        # Movements add up as variances, but the square is too steep for one that dominates.
+        moves = self.name.endswith(("drift", "shift"))
+        return self.value(free) ** (-1 if self.family == "Gamma" else 1.6 if moves else 1)
+
     def log_prior(self, free: np.ndarray) -> np.ndarray:
         """Return the log density of free values, up to a constant."""
         match self.family:

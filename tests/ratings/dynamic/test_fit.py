@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import bayessport as bs
-from bayessport.ratings.dynamic import learning, routes
+from bayessport.ratings.dynamic import routes, surrogate
 from benchmarks.calibration.dynamic import Setting, simulate
 
 A, B = "team 0000", "team 0001"
@@ -241,7 +241,7 @@ def test_routes_for_large_leagues_say_so_and_stay_close(monkeypatch, limits):
 
 def test_a_failed_search_never_passes(games, monkeypatch):
     monkeypatch.setattr(routes, "_MIXTURE_SECONDS", 0)
-    monkeypatch.setattr(learning, "_CLOSE_ENOUGH", 0)
+    monkeypatch.setattr(surrogate, "_TOO_FAR", 0)
     with pytest.warns(bs.ConvergenceWarning, match="did not settle"):
         assert not Setting().fit(games, draws=100).diagnostics().converged
 

@@ -3,12 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import integrate, special, stats
 
+from bayessport.core.summary import Interval
 from bayessport.ratings.dynamic import moments
-from bayessport.ratings.dynamic.history import Question, look_back
+from bayessport.ratings.dynamic.history import History
 from bayessport.ratings.dynamic.passes import Bookmark, Plan
+from bayessport.ratings.posterior import Posterior
 from benchmarks.calibration.dynamic import Setting, simulate
 
 
@@ -95,22 +98,26 @@ def test_resuming_equals_one_pass(league, free):
 
 @pytest.mark.parametrize("hindsight", [True, False])
 def test_history_is_exact(league, free, exact, hindsight):
-    days = [league.days.min() + 30, league.breaks[0] + 5, league.breaks[1] - 3]
-    questions = [Question(day, league.baseline(day), league.baseline(day)) for day in days]
+    days = np.array([league.days.min() + 30, league.breaks[0] + 5, league.breaks[1] - 100])
     means, sds = [], []
-    for question in questions:
-        design = np.eye(len(league.kind))[question.teams]
-        experience = league.careers["rating"].experience(question.teams, question.day + 1)
+    for day in days:
+        teams = np.flatnonzero(league.active(day))
+        design = np.eye(len(league.kind))[teams]
+        experience = league.careers["rating"].experience(teams, day + 1)
         design[:, league.blocks["experience"].first] = experience
-        asked = design - design.mean(axis=0), np.full(len(design), question.day)
-        mean, covariance = exact.posterior(asked, hindsight | (league.days <= question.day))
+        asked = design - design.mean(axis=0), np.full(len(design), day)
+        mean, covariance = exact.posterior(asked, hindsight | (league.days <= day))
         means += list(mean)
         sds += list(np.sqrt(np.diag(covariance)))
-    scales = league.assumptions.values(free)
-    np.testing.assert_allclose(
-        look_back(league, scales, questions, "needed", hindsight), [means, sds], atol=1e-4
-    )
-    rough_means, rough_sds = look_back(league, scales, questions, "none", hindsight)
+
+    def look_back(memory):
+        scales = league.assumptions.values(free)
+        posterior = Posterior(scales, {}, 1, "kalman", facts={"full_pass": memory})
+        found = History.of(league, posterior, days=days, hindsight=hindsight)
+        return found.means[:, 0], np.sqrt(found.variances[:, 0])
+
+    np.testing.assert_allclose(look_back("kept"), [means, sds], atol=1e-4)
+    rough_means, rough_sds = look_back("none")
     assert np.abs((rough_means - means) / sds).max() < 1
     np.testing.assert_allclose(rough_sds, sds, rtol=0.35)
 
@@ -138,3 +145,23 @@ def test_one_result_matches_moments(likelihood, shape, y, density, weight):
     assert 0.4 + 0.64 * slope == pytest.approx(first / mass, abs=1e-3)
     variance = second / mass - (first / mass) ** 2
     assert 0.64 - 0.64**2 * curvature == pytest.approx(variance, abs=2e-3)
+
+
+@pytest.mark.parametrize("sd", [5.0, 30.0])
+def test_a_student_margin_can_say_far_more_than_was_known(sd):
+    edge = np.linspace(-6 * sd, 6 * sd, 20_001)
+    weight = special.softmax(stats.norm.logpdf(edge, 0, sd) + stats.t.logpdf(sd, 6, edge))
+    mean = weight @ edge
+    _, slope, curvature = moments.predictive(moments.STUDENT, 1.0, 6.0, sd, 1.0, 0.0, sd**2)
+    assert sd**2 * slope == pytest.approx(mean, abs=0.03)
+    assert sd**2 - sd**4 * curvature == pytest.approx(weight @ (edge - mean) ** 2, rel=0.05)
+
+
+def test_bands_are_quantiles_of_the_mixture_over_scales():
+    """A Normal 50% band with the same sd would hold 66%."""
+    sds = np.array([0.5, 2.0])
+    history = History(pd.Index(["A"]), np.zeros(1), np.zeros((1, 2)), sds[None] ** 2)
+    for prob in (0.5, 0.9):
+        band = history.table(Interval(prob)).iloc[0]
+        inside = stats.norm.cdf(band["upper"], 0, sds) - stats.norm.cdf(band["lower"], 0, sds)
+        assert inside.mean() == pytest.approx(prob, abs=0.02)
