@@ -63,8 +63,9 @@ def _deviations(precision: np.ndarray, count: int, rng: np.random.Generator) -> 
 
     noise = rng.standard_normal((len(precision), count))
     noise -= noise.mean(axis=1, keepdims=True)
-    white = solve_triangular(np.linalg.cholesky(noise @ noise.T / (count - 1)), noise, lower=True)
-    return solve_triangular(np.linalg.cholesky(precision).T, white)
+    sampled = np.linalg.cholesky(noise @ noise.T / (count - 1))
+    whitening = solve_triangular(sampled, np.eye(len(sampled)), lower=True)
+    return solve_triangular(np.linalg.cholesky(precision).T, whitening) @ noise
 
 
 def _solve(precision: np.ndarray, right: np.ndarray) -> np.ndarray:

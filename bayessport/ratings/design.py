@@ -14,6 +14,9 @@ from bayessport.ratings.options import Options
 from bayessport.ratings.priors import Priors
 from bayessport.ratings.schedule import Schedule
 
+# With up to this many cells, a sparse product is nearly all overhead.
+_SMALL = 2**15
+
 
 @dataclass(frozen=True)
 class Effect:
@@ -132,6 +135,9 @@ class Design:
 
 def gram(matrix: sparse.csr_array, weight: np.ndarray) -> np.ndarray:
     """Return ``matrix.T @ diag(weight) @ matrix`` as a dense array."""
+    if matrix.shape[0] * matrix.shape[1] <= _SMALL:
+        dense = matrix.toarray()
+        return dense.T * weight @ dense
     weighted = matrix.data * np.repeat(weight, np.diff(matrix.indptr))
     scaled = sparse.csr_array((weighted, matrix.indices, matrix.indptr), shape=matrix.shape)
     return (matrix.T @ scaled).toarray()

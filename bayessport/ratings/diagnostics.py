@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 
 from bayessport.core.display import Described
+from bayessport.core.progress import track
+from bayessport.core.summary import blocks
+from bayessport.ratings.mixing import mixing
 from bayessport.ratings.posterior import Posterior
 
 # The thresholds of Vehtari et al. (2021), which ArviZ also uses.
@@ -15,6 +18,7 @@ MIN_ESS = 400
 _MANY_PARAMETERS = 2000
 # A quick check gives ArviZ only the levels of each variable that mix worst.
 _SUSPECTS = 24
+_BLOCK_DRAWS = 2**16
 
 _MADE_BY = {
     "exact": "The draws are independent and come from the exact posterior.",
@@ -111,9 +115,7 @@ def _ess(table: pd.DataFrame) -> pd.Series:
 
 
 def _tabulate(posterior: Posterior, quick: bool) -> pd.DataFrame:
-    from arviz_stats.base import array_stats
-
-    names, rows = [], []
+    names, series = [], []
     for name, values in posterior.draws.items():
         by_chain = values.reshape(-1, posterior.chains, posterior.count // posterior.chains)
         # The reference team is zero by definition. A scalar that never moves is stuck.
@@ -124,15 +126,12 @@ def _tabulate(posterior: Posterior, quick: bool) -> pd.DataFrame:
             levels = levels[np.argsort(stickiness)[-_SUSPECTS:]]
         labels = posterior.labels.get(name)
         names += [name if labels is None else f"{name}[{labels[level]}]" for level in levels]
-        rows.append(by_chain[levels])
-    draws = np.concatenate(rows)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        table = {
-            "r_hat": array_stats.rhat(draws) if posterior.chains > 1 else np.nan,
-            "ess_bulk": array_stats.ess(draws, method="bulk"),
-            "ess_tail": array_stats.ess(draws, method="tail", prob=(0.05, 0.95)),
-        }
-    return pd.DataFrame(table, index=pd.Index(names, name="parameter")).sort_values("ess_bulk")
+        series += [by_chain[level] for level in levels]
+    slices = list(blocks(len(series), posterior.count, _BLOCK_DRAWS))
+    # Not in threads, where ArviZ's way of silencing warnings would leave them silenced.
+    parts = [mixing(np.array(series[some])) for some in track(slices, "Diagnosing")]
+    index, columns = pd.Index(names, name="parameter"), ["r_hat", "ess_bulk", "ess_tail"]
+    return pd.DataFrame(np.hstack(parts).T, index, columns).sort_values("ess_bulk")
 
 
 def _stickiness(by_chain: np.ndarray) -> float:

@@ -33,6 +33,8 @@ _FINAL_CELLS = {0: 128, 1: 128, 2: 48}
 _SEARCH_ANGLES, _FINAL_ANGLES = 10, 24
 # Few enough to stay in the processor's cache, and enough for quick matrix products.
 _DRAWS_AT_ONCE = 200
+# Variances within this ratio leave rounding errors near 1e-4 of the least sd.
+_SINGLE_RANGE = 1e6
 _LOG_RANGE = (-20.0, 20.0)
 
 
@@ -199,10 +201,11 @@ class _Node:
         precision += sigma[:, None, None] ** 2 * np.eye(shift.shape[1])
         jolt = np.linalg.cholesky(precision) @ rng.standard_normal((*shift.shape, 1))
         fixed = np.linalg.solve(precision, shift[..., None] + sigma[:, None, None] * jolt)[..., 0].T
-        sd = np.sqrt(variance, out=variance)
-        rotated = self._shift[:, None] - np.dot(self._cross, fixed)
+        # Single precision is twice as fast, and exact enough unless the prior is very wide.
+        kind = np.float32 if variance.max() < _SINGLE_RANGE * variance.min() else np.float64
+        sd = np.sqrt(variance, dtype=kind)
+        rotated = sigma.astype(kind) * rng.standard_normal(sd.shape, np.float32)
+        rotated += sd * (self._shift[:, None] - np.dot(self._cross, fixed)).astype(kind)
         rotated *= sd
-        rotated += sigma * rng.standard_normal(sd.shape, np.float32)
-        rotated *= sd
-        out[: len(sd)], out[len(sd) :] = self._basis @ rotated, fixed
+        out[: len(sd)], out[len(sd) :] = self._basis.astype(kind, copy=False) @ rotated, fixed
         out *= self._unit[:, None]

@@ -2,7 +2,7 @@
 
 The log-likelihood is replaced by a quadratic, as in Laplace's method, but with the slope and
 curvature averaged over the posterior. That stand-in is solved exactly, spreads included, and its
-draws are weighted by the true likelihood over the quadratic. ArviZ's Pareto k says whether the
+draws are weighted by the true likelihood over the quadratic. The Pareto k says whether the
 weights can be trusted.
 """
 
@@ -18,8 +18,8 @@ from bayessport.ratings.gaussian import GaussianPosterior, Quadratic
 from bayessport.ratings.pilot import Pilot
 from bayessport.ratings.posterior import Posterior
 from bayessport.ratings.priors import TIE_WIDTH_SCALE
+from bayessport.ratings.psis import MAX_PARETO_K, smooth
 
-MAX_PARETO_K = 0.7
 _BATCH = 2000
 # Proposals go on until resampling keeps this share of the draws distinct.
 _DISTINCT = 0.9
@@ -117,7 +117,8 @@ def _resample(design: Design, proposal: _Proposal, rng: np.random.Generator) -> 
             middle, high = np.quantile(log_weights, [0.5, 0.84], method="nearest")
             if not high - middle < _MOST_LOG_WEIGHT_SD:
                 return None
-            weights, pareto_k = _smooth(log_weights)
+            (smoothed,), (pareto_k,) = smooth(log_weights[None])
+            weights = np.exp(smoothed)
             report(distinct := np.minimum(1, enough * weights).sum())
             if distinct >= _DISTINCT * enough and pareto_k < MAX_PARETO_K:
                 break
@@ -132,14 +133,5 @@ def _resample(design: Design, proposal: _Proposal, rng: np.random.Generator) -> 
     draws = design.split(vectors)
     for name in batches[0].scales:
         draws[name] = np.concatenate([batch.scales[name][at] for batch, at in chosen])
-    facts = {"pareto_k": pareto_k}
+    facts = {"pareto_k": float(pareto_k)}
     return Posterior(draws, design.labels, design.options.chains, "importance", facts=facts)
-
-
-def _smooth(log_weights: np.ndarray) -> tuple[np.ndarray, float]:
-    from arviz_stats.base import array_stats
-
-    # ArviZ expects a log-likelihood to leave out, so it changes the sign.
-    smoothed, pareto_k = array_stats.psislw(-log_weights)
-    weights = np.exp(smoothed)
-    return weights / weights.sum(), float(pareto_k)

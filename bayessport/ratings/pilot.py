@@ -1,8 +1,8 @@
 """A rough, sparse Gaussian fit, which guides importance sampling and NUTS.
 
 Newton steps on the effects alternate with updates of the spreads. Each effect's variance is
-taken from the diagonal of the precision alone, so nothing dense is formed. The result only
-sets how fast the other routes run, never what they converge to.
+taken from the diagonal of the precision alone, so a large league forms nothing dense. The result
+only sets how fast the other routes run, never what they converge to.
 """
 
 from dataclasses import dataclass
@@ -11,13 +11,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
-from bayessport.ratings.design import Design
+from bayessport.ratings.design import Design, gram
 from bayessport.ratings.logistic import Successes, tie_derivatives
 from bayessport.ratings.priors import TIE_WIDTH_SCALE
 from bayessport.ratings.regression import Regression
 from bayessport.ratings.student import Margins
 
 _MOST_STEPS = 60
+_MOST_DENSE = 64
 # The search ends when no effect moves by more than this many standard deviations.
 _SETTLED = 0.02
 # Importance sampling draws the cube root of the tie width, whose Jacobian adds this many ties.
@@ -43,6 +44,9 @@ class Pilot:
     def solve(self, right: np.ndarray) -> np.ndarray:
         """Multiply by the inverse of the posterior's precision."""
         diagonal, transposed = self.extra_curvature + self.prior_sd**-2, self.rows.matrix.T
+        if len(right) <= _MOST_DENSE:
+            dense = gram(self.rows.matrix, self.curvature) + np.diag(diagonal)
+            return np.linalg.solve(dense, right)
         precision = LinearOperator(
             (len(right), len(right)),
             lambda x: transposed @ (self.curvature * (self.rows.matrix @ x)) + diagonal * x,

@@ -93,10 +93,10 @@ class StaticFit(RatingsFit):
         It is that of the margin in a margin model, and of the result in a win model. To compare
         one kind with the other, use `loo`.
         """
-        return checks.with_log_likelihood(self, self._played_edges())
+        return checks.with_log_likelihood(self)
 
     def loo(self, of: str = "result") -> Any:
-        """Estimate how well left-out games are predicted, by ArviZ's PSIS-LOO.
+        """Estimate how well left-out games are predicted, by PSIS-LOO.
 
         Parameters
         ----------
@@ -108,12 +108,11 @@ class StaticFit(RatingsFit):
         arviz.ELPDData
             Pass several, in a dict, to ``az.compare``.
         """
-        return checks.loo(self, self._played_edges(), of)
+        return checks.loo(self, of)
 
     def posterior_predictive(self, seed: int | None = None) -> "xr.DataTree":
         """Return `idata` with the games replayed from each draw, for ArviZ's predictive checks."""
-        rng = generator(self._seed(seed), "posterior predictive")
-        return checks.with_posterior_predictive(self, self._played_edges(), rng)
+        return checks.with_posterior_predictive(self, self._seed(seed))
 
     def prior_predictive(self, draws: int = 500, seed: int | None = None) -> "xr.DataTree":
         """Return `idata` with draws from the priors alone, and the games played from those."""
@@ -129,10 +128,6 @@ class StaticFit(RatingsFit):
         return lambda picks, rng: matchups.edge(
             {name: draws.take(picks, axis=-1) for name, draws in effects.items()}
         )
-
-    def _played_edges(self) -> np.ndarray:
-        require_memory("A value for each game and draw", len(self.schedule) * self.posterior.count)
-        return self.edges(self.schedule.matchups, self.options.seed)(self.schedule.matchups)
 
     def _effects(self, matchups: Matchups, seed: int) -> dict[str, np.ndarray]:
         """Return each effect's draws, followed by draws for the names that are new."""
