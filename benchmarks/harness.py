@@ -113,6 +113,15 @@ def time_command(*arguments: object, repeats: int = 1, env: Mapping[str, str] = 
     return time_python("-m", "bayessport", *arguments, repeats=repeats, env=env)
 
 
+def save_and_load(fit: Any) -> Any:
+    """Save a fit of any kind to a temporary file, and open it again."""
+    from bayessport import load
+
+    with tempfile.TemporaryDirectory() as folder:
+        fit.save(Path(folder, "fit.nc"))
+        return load(Path(folder, "fit.nc"))
+
+
 def _own_peak_mb() -> float:
     if sys.platform != "linux":
         return _peak_mb(resource.getrusage(resource.RUSAGE_SELF))

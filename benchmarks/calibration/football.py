@@ -5,11 +5,14 @@ teams. It is played out as nflfastR rows, and `bayessport.football.fit` is told 
 knots, contexts and priors are those for the NFL, and do not match the toy's. Beside it is a
 boosted tree, bootstrapped over whole games, after Brill, Yurko and Wyner (arXiv 2406.16171).
 Both get the same number of draws, and an interval of 1.645 standard deviations either side.
+
+The model's allowance for its own grid was sized on `TUNING`, so the table is for `HELD_OUT`.
 """
 
 import os
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from unittest import mock
 
@@ -22,8 +25,6 @@ from bayessport.core.progress import track
 
 TICK, HALF_TICKS, MOST_LEAD, DRAWS = 5, 360, 45, 40
 GAINS = np.arange(41)
-GAIN_CHANCES = np.append(0.27, 0.71 * np.diff(-(0.88**GAINS)) / (1 - 0.88 ** GAINS[-1]))
-TURNOVER = 1 - GAIN_CHANCES.sum()
 SHAPE = (4, 10, 99)
 DOWN, DISTANCE, YARDS = np.indices(SHAPE).reshape(3, -1) + 1
 FEATURES = [
@@ -48,18 +49,41 @@ def spot(down: np.ndarray | int, distance: np.ndarray | int, yards: np.ndarray |
 KICKOFF = spot(1, 10, 75)
 
 
+@dataclass(frozen=True)
+class Toy:
+    """The numbers in a toy game's rules."""
+
+    no_gain: float = 0.27
+    turnover: float = 0.02
+    # Each further yard of a gain is this much less likely.
+    decay: float = 0.88
+    # On fourth down, teams go for this many yards or fewer, and kick at goal from this near.
+    daring: int = 1
+    kick_range: int = 37
+    punt: int = 40
+    play_ticks: int = 6
+
+
+TUNING = Toy()
+HELD_OUT = Toy(
+    no_gain=0.34, turnover=0.03, decay=0.9, daring=3, kick_range=32, punt=44, play_ticks=5
+)
+
+
 @cache
-def rules() -> dict[str, np.ndarray]:
+def rules(toy: Toy) -> dict[str, np.ndarray]:
     """Return each spot's outcomes as (spots, outcomes) arrays: gains, a giveaway, a good kick."""
     down, distance, yards = DOWN[:, None], DISTANCE[:, None], YARDS[:, None]
-    kicks = (down == 4) & (distance > 1)
-    tries, good = kicks & (yards <= 37), 1 / (1 + np.exp(yards / 10 - 4))
+    kicks = (down == 4) & (distance > toy.daring)
+    tries, good = kicks & (yards <= toy.kick_range), 1 / (1 + np.exp(yards / 10 - 4))
     gain = np.append(GAINS, [0, 0])
     scores, first = gain >= yards, gain >= distance
     away, kicked = np.arange(len(gain)) == len(GAINS), np.arange(len(gain)) > len(GAINS)
-    chance = np.where(kicks, 0, np.append(GAIN_CHANCES, [TURNOVER, 0]))
+    further = toy.decay ** GAINS[1:]
+    further *= (1 - toy.no_gain - toy.turnover) / further.sum()
+    chance = np.where(kicks, 0, np.r_[toy.no_gain, further, toy.turnover, 0])
     chance += away * kicks * (1 - tries * good) + kicked * tries * good
-    net = np.select([tries, kicks], [-8, 40], default=5)
+    net = np.select([tries, kicks], [-8, toy.punt], default=5)
     reached = np.where(away, np.where(yards - net < 1, 20, yards - net), yards - gain)
     points = 7 * scores + 3 * kicked
     changes = (points > 0) | away | (down == 4) & ~first
@@ -70,7 +94,7 @@ def rules() -> dict[str, np.ndarray]:
         "next": np.select([points > 0, changes], [KICKOFF, spot(1, 10, 100 - reached)], kept),
         "points": points,
         "changes": changes,
-        "ticks": np.select([changes, gain == 0], [2, 1], default=6 + gain % 2),
+        "ticks": np.select([changes, gain == 0], [2, 1], default=toy.play_ticks + gain % 2),
         "action": action,
         "gain": np.minimum(gain, yards),
         "lost": away & ~kicks,
@@ -78,9 +102,9 @@ def rules() -> dict[str, np.ndarray]:
     return dict(zip(arrays, np.broadcast_arrays(*arrays.values()), strict=True))
 
 
-def true_values(snaps: pd.DataFrame) -> np.ndarray:
+def true_values(toy: Toy, snaps: pd.DataFrame) -> np.ndarray:
     """Solve the toy exactly, by backward induction. A tie counts half."""
-    each, leads = rules(), np.arange(-MOST_LEAD, MOST_LEAD + 1)
+    each, leads = rules(toy), np.arange(-MOST_LEAD, MOST_LEAD + 1)
     kinds = pd.DataFrame({name: each[name].ravel() for name in ("ticks", "changes", "points")})
     steps = {}
     for kind, at in kinds[each["chance"].ravel() > 0].groupby(list(kinds)).groups.items():
@@ -108,9 +132,9 @@ def true_values(snaps: pd.DataFrame) -> np.ndarray:
     return (1 + found) / 2
 
 
-def play_games(games: int, rng: np.random.Generator) -> pd.DataFrame:
+def play_games(toy: Toy, games: int, rng: np.random.Generator) -> pd.DataFrame:
     """Play games side by side, and return their rows as nflfastR would write them."""
-    each, rows, lead = rules(), [], np.zeros(games, dtype=int)
+    each, rows, lead = rules(toy), [], np.zeros(games, dtype=int)
     bounds = each["chance"].cumsum(axis=1)
 
     def record(which: np.ndarray, **columns: object) -> None:
@@ -194,20 +218,20 @@ def boosted_tree(plays: pd.DataFrame, asked: pd.DataFrame, rng: np.random.Genera
 
 
 @cache
-def questions() -> tuple[pd.DataFrame, np.ndarray]:
+def questions(toy: Toy) -> tuple[pd.DataFrame, np.ndarray]:
     """Return the undecided snaps of some new games, and their true values."""
-    snaps = play_games(40, np.random.default_rng(0)).dropna(subset="down")
-    truth = true_values(snaps)
+    snaps = play_games(toy, 40, np.random.default_rng(0)).dropna(subset="down")
+    truth = true_values(toy, snaps)
     undecided = abs(truth - 0.5) < 0.49
     return snaps[undecided], truth[undecided]
 
 
-def score(method: Method, games: int, data_sets: int) -> dict[str, float]:
-    (asked, truth), rows = questions(), []
+def score(method: Method, toy: Toy, games: int, data_sets: int) -> dict[str, float]:
+    (asked, truth), rows = questions(toy), []
     late = asked["game_seconds_remaining"].to_numpy() <= 300
     for rng in track(np.random.default_rng(1).spawn(data_sets), "Simulating"):
         with bs.quiet():
-            draws = method(play_games(games, rng), asked, rng)
+            draws = method(play_games(toy, games, rng), asked, rng)
         error, reach = abs(draws.mean(axis=1) - truth), 1.645 * draws.std(axis=1, ddof=1)
         covered = error <= reach
         rows.append([covered.mean(), covered[late].mean(), 2 * reach.mean(), error.mean()])
@@ -221,11 +245,11 @@ def score(method: Method, games: int, data_sets: int) -> dict[str, float]:
 
 
 def tables() -> Iterator[tuple[str, pd.DataFrame]]:
-    methods = {"bayessport.football": chain, "boosted tree, bootstrapped": boosted_tree}
+    methods = {"the football model": (chain, 20), "boosted tree, bootstrapped": (boosted_tree, 6)}
     scores = {
-        (games, name): score(method, games, data_sets=6)
+        (games, name): score(method, HELD_OUT, games, data_sets)
         for games in (250, 1500)
-        for name, method in methods.items()
+        for name, (method, data_sets) in methods.items()
     }
     table = pd.DataFrame.from_dict(scores, orient="index").rename_axis(["games", "method"])
     yield "90% intervals for a toy game's win probability", table

@@ -131,7 +131,12 @@ NUTS = {
 DEFAULT_PRIORS = {
     "margin": League(fixed_priors=False),
     "margin, thin (10 games)": League(games=10, fixed_priors=False),
+    "margin, covariate and players": League(
+        {"covariates": "rest", "players": "qb"}, fixed_priors=False
+    ),
+    "Student-t margin": League({"likelihood": "student_t"}, fixed_priors=False),
     "win": League(_WIN, fixed_priors=False),
+    "win, ties": League(_WIN, ties=True, fixed_priors=False),
 }
 
 
@@ -143,6 +148,6 @@ def _table(trials: Mapping[str, Any], data_sets: int) -> pd.DataFrame:
 def tables() -> Iterator[tuple[str, pd.DataFrame]]:
     yield "Fast routes, fixed priors", _table(FAST, 2000)
     yield "NUTS, fixed priors", _table(NUTS, 200)
-    coverage = _table(DEFAULT_PRIORS, 2000)[["data_sets", "coverage"]]
+    coverage = _table(DEFAULT_PRIORS, 1000)[["data_sets", "coverage"]]
     yield "Default priors, which are not those that made the leagues", coverage
     yield "A wrong sampler, which must fail", _table({"margin": Overconfident(League())}, 2000)

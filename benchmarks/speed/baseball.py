@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,15 @@ import numpy as np
 import pandas as pd
 
 import bayessport as bs
-from benchmarks.harness import DATA, Row, Timing, time_call, time_command, time_python
+from benchmarks.harness import (
+    DATA,
+    Row,
+    Timing,
+    save_and_load,
+    time_call,
+    time_command,
+    time_python,
+)
 
 FOLDER = DATA / "baseball"
 SEASON, DAY = FOLDER / "cwevent_2023.parquet", FOLDER / "statcast_2023-06-11.csv"
@@ -71,17 +80,22 @@ def _other_calls() -> Iterator[Row]:
         ("leverage", (), NINTH),
         ("compare", ("steal",), NINTH),
         ("win_probability", (), {**NINTH, "pregame": 0.6}),
+        ("run_expectancy_draws", (), {}),
+        ("run_distribution_draws", (), {}),
+        ("win_probability_draws", (), NINTH),
+        ("compare_draws", ("steal",), NINTH),
+        ("totals_draws", (TEAM, "batter"), {}),
     ]:
         job = method + " with pregame" * ("pregame" in options)
         yield Row(job, time_call(on_new_model, method, arguments, options, warm_up=1))
-    yield Row("save and load", time_call(save_and_load, warm_up=1))
+    yield Row("save and load", time_call(saving, warm_up=1))
 
 
 def _commands() -> Iterator[Row]:
     state = [f"--{name.replace('_', '-')}={value}" for name, value in NINTH.items()]
     xarray = time_python("-c", "import xarray", repeats=3)
     ours = time_command("baseball", "wp", *state, repeats=3)
-    yield Row("baseball wp", ours, "import xarray", xarray)
+    yield Row("baseball wp", ours, remark=f"{ours.seconds / xarray.seconds:.1f}x importing xarray")
     with tempfile.TemporaryDirectory() as empty:
         cold = time_command("baseball", "wp", *state, env={"NUMBA_CACHE_DIR": empty})
         yield Row("baseball wp, cold cache", cold, remark="compiles the solver, once")
@@ -121,15 +135,8 @@ def pretrained() -> Job:
     return bs.baseball.pretrained
 
 
-def save_and_load() -> Job:
-    model = bs.baseball.pretrained(seed=1)
-
-    def job() -> Any:
-        with tempfile.TemporaryDirectory() as folder:
-            model.save(Path(folder) / "mlb.nc")
-            return bs.load(Path(folder) / "mlb.nc")
-
-    return job
+def saving() -> Job:
+    return partial(save_and_load, bs.baseball.pretrained(seed=1))
 
 
 def sparse_value_iteration() -> Job:

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import bayessport as bs
-from benchmarks.harness import Row, Timing, time_call, time_command, time_python
+from benchmarks.harness import Row, Timing, save_and_load, time_call, time_command, time_python
 
 type Call = Callable[[], Any]
 
@@ -122,7 +122,8 @@ def asking(who: str, question: str, states: int) -> Call:
             "matrices": fit.transition_matrices,
             "transitions": fit.transitions,
             "simulate": lambda: fit.simulate(0, 100_000, seed=1),
-            "save": lambda: _save_and_load(fit),
+            "save": partial(save_and_load, fit),
+            "draws": lambda: (fit.value_draws(), fit.step_draws(10, 0), fit.absorption_draws()),
         }[question]
     p = numpy_matrices(table, DRAWS)
 
@@ -146,12 +147,6 @@ def asking(who: str, question: str, states: int) -> Call:
     matrices = partial(numpy_matrices, table, DRAWS)
     peers = {"steps": steps, "absorption": absorption, "matrices": matrices, "simulate": simulate}
     return peers[question]
-
-
-def _save_and_load(fit: Any) -> Any:
-    with tempfile.TemporaryDirectory() as folder:
-        fit.save(Path(folder) / "chain.nc")
-        return bs.load(Path(folder) / "chain.nc")
 
 
 def _warm(prepare: Callable[..., Call], *arguments: Any, work: float = 1.0) -> Timing:
@@ -194,10 +189,13 @@ def question_rows() -> Iterator[Row]:
         ("simulate", "simulate, 100,000 paths", "QuantEcon"),
         ("transitions", "transitions", ""),
         ("save", "save and load", ""),
+        ("draws", "value_draws, step_draws and absorption_draws", ""),
     ):
         ours = _warm(asking, "bayessport", question, 200)
         theirs = _warm(asking, peer, question, 200) if peer else None
         yield Row(f"{job}, 200 states", ours, peer, theirs)
+        if question != "matrices":  # A thousand of that size are past the limit on memory.
+            yield Row(f"{job}, 2,000 states", _warm(asking, "bayessport", question, 2000))
 
 
 def command_rows() -> Iterator[Row]:
@@ -212,8 +210,10 @@ def command_rows() -> Iterator[Row]:
         peer = time_python("-c", script, path, repeats=2)
         ours = time_command(*command, repeats=2)
         yield Row("bayessport chain, 200 states", ours, "pandas and NumPy script", peer)
-        cold = time_command(*command, env={"NUMBA_CACHE_DIR": folder})
-        yield Row("bayessport chain, 200 states", cold, remark="first run ever, which compiles")
+        moves("game", 2000).to_csv(path, index=False)
+        command, job = ("chain", path, "--win", 2000), "bayessport chain, 2,000 states"
+        yield Row(job, time_command(*command, repeats=2))
+        yield Row(f"{job}, cold cache", time_command(*command, env={"NUMBA_CACHE_DIR": folder}))
 
 
 def rows() -> Iterator[Row]:

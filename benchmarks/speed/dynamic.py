@@ -14,7 +14,7 @@ import pandas as pd
 
 import bayessport as bs
 from benchmarks.accuracy.forecasts import FILES, LINEUPS, read
-from benchmarks.harness import DATA, Row, time_call, time_command
+from benchmarks.harness import DATA, Row, save_and_load, time_call, time_command
 
 type Call = Callable[[], Any]
 
@@ -63,7 +63,16 @@ def _ask(league: str, question: str) -> Call:
         "ratings at a past date": partial(fit.ratings, at=games["date"].median()),
         "predict 1,000 past games": partial(fit.predict, games[~recent][-1000:]),
         "predict 1,000 future games": partial(fit.predict, ahead),
+        "ratings, ranks and parameters": lambda: (fit.ratings(), fit.ranks(), fit.parameters()),
+        "diagnostics": fit.diagnostics,
+        "save and load": partial(save_and_load, fit),
     }[question]
+
+
+def _score(league: str) -> Call:
+    games = read(league)
+    tested = bs.backtest(games.assign(even=0.5), start=games["date"].quantile(0.9).date(), seed=1)
+    return lambda: (tested.scores(), tested.calibration(), tested.compare("even"))
 
 
 def _backtest(league: str, options: dict[str, Any]) -> Call:
@@ -89,11 +98,16 @@ def rows() -> Iterator[Row]:
         "ratings at a past date",
         "predict 1,000 past games",
         "predict 1,000 future games",
+        "ratings, ranks and parameters",
+        "diagnostics",
+        "save and load",
     ):
         for league in ("NFL", "soccer"):
             yield Row(f"{question}, {league}", time_call(_ask, league, question))
     for league in ("NFL", "tennis"):
         yield Row(f"backtest, {league}, from the second season", time_call(_backtest, league, {}))
+        job = f"a backtest's scores, calibration and compare, {league}"
+        yield Row(job, time_call(_score, league, warm_up=1))
     yield Row(
         "backtest, NBA, static, refitted weekly", time_call(_backtest, "NBA", {"dynamic": False})
     )

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 from unittest import mock
@@ -17,7 +18,7 @@ from bayessport.football.situations import PERIODS
 from bayessport.football.solution import Solution
 from bayessport.football.winning import GameSolver, Matchups
 from bayessport.markov.clock import EXPIRED, ONE, OPEN, Network
-from benchmarks.harness import DATA, Row, time_call, time_command, time_python
+from benchmarks.harness import DATA, Row, save_and_load, time_call, time_command, time_python
 
 FOLDER = DATA / "football"
 SEASON, PLAY_OFFS = FOLDER / "pbp_2024.parquet", FOLDER / "nflscrapr_post_pbp_2019.csv"
@@ -60,6 +61,10 @@ def _calls() -> Iterator[Row]:
         ("win_probability", "win_probability", (), LATE),
         ("win_probability, 100,000 states", "win_probability", (spots,), game),
         ("fourth_down with a spread", "fourth_down", (), {**LATE, "spread": 3}),
+        ("expected_points_draws, 1,000 states", "expected_points_draws", (spots[:1000],), {}),
+        ("win_probability_draws, 1,000 states", "win_probability_draws", (spots[:1000],), game),
+        ("fourth_down_draws", "fourth_down_draws", (), LATE),
+        ("totals_draws, twelve games", "totals_draws", (PLAY_OFFS,), {}),
         ("annotate twelve games", "annotate", (PLAY_OFFS,), {}),
         ("annotate a season", "annotate", (SEASON,), {}),
         ("annotate a season, with spreads", "annotate", (SEASON,), {"spread": True}),
@@ -69,7 +74,7 @@ def _calls() -> Iterator[Row]:
     yield Row("annotate ten seasons", time_call(ask, "annotate", (SEASONS,), {}))
     for job, files in {"a season": [SEASON], "ten seasons": SEASONS}.items():
         yield Row(f"fit {job}", time_call(fit, files), remark="counts only; solving comes later")
-    yield Row("save and load", time_call(save_and_load, warm_up=1))
+    yield Row("save and load", time_call(saving, warm_up=1))
 
 
 def _commands(folder: Path) -> Iterator[Row]:
@@ -99,9 +104,8 @@ def fit(files: list[Path]) -> Job:
     return lambda: bs.football.fit(files)
 
 
-def save_and_load() -> Job:
-    path, model = Path(os.environ["BAYESSPORT_CACHE"]) / "saved.nc", bs.football.pretrained()
-    return lambda: (model.save(path), bs.load(path))
+def saving() -> Job:
+    return partial(save_and_load, bs.football.pretrained())
 
 
 def one_draw(*countdown: Any) -> Job:

@@ -1,4 +1,4 @@
-"""Static ratings: fits against plain PyMC, bambi, choix and statsmodels; then tables and commands.
+"""Static ratings: fits against plain PyMC, bambi, choix and statsmodels; then commands.
 
 Where both sides sample, the ratio is in the smallest bulk ESS per second, compiling included and
 imports not. PyTensor's disk cache is warm, which favours the peers.
@@ -23,14 +23,15 @@ _REAL = {
     "college basketball season": (DATA / "games" / "ncaab_kaggle.csv", {"season": 2016}),
     "ten tennis seasons": (str(DATA / "games" / "tennis_atp_*.csv"), {}),
 }
+TEN_TIMES = "3,500 teams, 54,000 games"
 _SIMULATED = {
-    "3,500 teams, 54,000 games": (3_500, 54_000),
+    TEN_TIMES: (3_500, 54_000),
     "1,000 teams, 10 million games": (1_000, 10_000_000),
     "20,000 teams, 60,000 games": (20_000, 60_000),
 }
 
 
-def _games(league: str) -> pd.DataFrame:
+def games_of(league: str) -> pd.DataFrame:
     if league in _SIMULATED:
         return simulated_league(*_SIMULATED[league])[0]
     source, selection = _REAL[league]
@@ -49,7 +50,7 @@ def _signs(games: pd.DataFrame) -> pd.DataFrame:
 def ours(league: str, options: dict[str, Any]) -> Callable[[], Any]:
     import arviz_stats  # noqa: F401  (the peers' imports are not timed either)
 
-    return partial(bs.fit_ratings, _games(league), dynamic=False, seed=1, **options)
+    return partial(bs.fit_ratings, games_of(league), dynamic=False, seed=1, **options)
 
 
 def plain(league: str, options: dict[str, Any]) -> Callable[[], Any]:
@@ -58,13 +59,13 @@ def plain(league: str, options: dict[str, Any]) -> Callable[[], Any]:
     from benchmarks import plain_pymc
 
     student_t = options.get("likelihood") == "student_t"
-    return partial(plain_pymc.fit, _games(league), options.get("outcome", "margin"), student_t)
+    return partial(plain_pymc.fit, games_of(league), options.get("outcome", "margin"), student_t)
 
 
 def with_bambi(league: str) -> Callable[[], Any]:
     import bambi
 
-    games = _games(league)
+    games = games_of(league)
     table = _signs(games)
     formula = "won ~ 0 + " + " + ".join(table)
     model = partial(
@@ -78,7 +79,7 @@ def with_bambi(league: str) -> Callable[[], Any]:
 def with_choix(league: str) -> Callable[[], Any]:
     import choix
 
-    games = _games(league)
+    games = games_of(league)
     codes, teams = pd.factorize(pd.concat([games["home"], games["away"]]))
     sides = codes.reshape(2, -1).T
     pairs = np.where(games["result"].to_numpy()[:, None] == 1, sides, sides[:, ::-1])
@@ -88,7 +89,7 @@ def with_choix(league: str) -> Callable[[], Any]:
 def with_statsmodels(league: str, outcome: str) -> Callable[[], Any]:
     import statsmodels.api as sm
 
-    games = _games(league)
+    games = games_of(league)
     if outcome == "win":
         return lambda: sm.Logit(games["result"], _signs(games)).fit(disp=0).bse
     return lambda: sm.OLS(games["home_score"] - games["away_score"], _signs(games)).fit().bse
@@ -99,35 +100,6 @@ def smallest_ess(result: Any) -> float:
 
     ess = az.ess(getattr(result, "idata", result), method="bulk")
     return min(float(each.min()) for each in ess.data_vars.values())
-
-
-def question(league: str, name: str) -> Callable[[], Any]:
-    import arviz  # noqa: F401  (the peer's import is not timed either)
-
-    fit = bs.fit_ratings(_games(league), dynamic=False, seed=1)
-    fixtures = simulated_league(len(fit.teams), 100_000, seed=1)[0][["home", "away"]]
-    fixtures = fixtures.apply(lambda side: fit.teams[side.astype(int)])
-    saved = Path(tempfile.mkdtemp()) / "fit.nc"
-    return {
-        "ratings()": fit.ratings,
-        "ranks()": fit.ranks,
-        "head_to_head()": fit.head_to_head,
-        "predict(), one game": partial(fit.predict, *fit.teams[:2]),
-        "predict(), 100,000 games": partial(fit.predict, fixtures),
-        "diagnostics()": fit.diagnostics,
-        "loo()": partial(fit.loo, "margin"),
-        "posterior_predictive()": fit.posterior_predictive,
-        "save() and load()": lambda: (fit.save(saved), bs.load(saved), saved.unlink()),
-    }[name]
-
-
-def with_arviz(league: str, name: str) -> Callable[[], Any]:
-    import arviz as az
-
-    fit = bs.fit_ratings(_games(league), dynamic=False, seed=1)
-    if name == "loo()":
-        return lambda: az.loo(fit.log_likelihood())
-    return partial(az.summary, fit.idata, kind="stats" if name == "ratings()" else "diagnostics")
 
 
 def _against_plain(league: str, options: dict[str, Any], again: bool = False) -> Row:
@@ -172,31 +144,28 @@ def _fits() -> Iterator[Row]:
         yield Row(f"classical {outcome} fit, {league}", mine, "statsmodels", theirs, "by time")
 
 
-def _questions() -> Iterator[Row]:
-    names = ["ratings()", "ranks()", "head_to_head()", "predict(), one game"]
-    names += ["predict(), 100,000 games", "diagnostics()", "loo()", "posterior_predictive()"]
-    for league in ("NFL season", "college basketball season"):
-        for name in [*names, "save() and load()"]:
-            mine = time_call(question, league, name, warm_up=league == "NFL season")
-            if name in ("ratings()", "diagnostics()", "loo()"):
-                theirs = time_call(with_arviz, league, name, warm_up=league == "NFL season")
-                yield Row(f"{name}, {league}", mine, "ArviZ", theirs)
-            else:
-                yield Row(f"{name}, {league}", mine)
-
-
 def _commands() -> Iterator[Row]:
     script = time_python("-m", "benchmarks.plain_pymc", NFL, 2023, repeats=2)
     season = (NFL, "--season", 2023)
     yield Row("`rate`, NFL season", time_command("rate", *season, repeats=3), "PyMC script", script)
     game = time_command("predict", *season, "--home", "KC", "--away", "BUF", repeats=3)
     yield Row("`predict`, NFL season", game, "PyMC script", script)
+    wins = time_command("rate", *season, "--outcome", "win", repeats=3)
+    yield Row("`rate --outcome win`, NFL season", wins)
+    with tempfile.TemporaryDirectory() as folder:
+        for league in ("college basketball season", TEN_TIMES):
+            games_of(league).to_csv(file := Path(folder, "games.csv"), index=False)
+            yield Row(f"`rate`, {league}", time_command("rate", file))
+        cold = {"NUMBA_CACHE_DIR": folder, "PYTENSOR_FLAGS": f"base_compiledir={folder}"}
+        for options in ((), ("--method", "nuts")):
+            job = f"`{' '.join(('rate', *options))}`, NFL season, cold caches"
+            yield Row(job, time_command("rate", *season, *options, env=cold))
+        yield Row("`demo`, cold caches", time_command("demo", env=cold))
     yield Row("`demo`", time_command("demo", repeats=2))
 
 
 def rows() -> Iterator[Row]:
     yield from _fits()
-    yield from _questions()
     yield from _commands()
     for league in _SIMULATED:
         for outcome in ("margin", "win"):

@@ -88,7 +88,12 @@ def save_fit(file: str, options: dict[str, Any], path: Path) -> Callable[[], Any
 
 def season(path: Path, simulations: int) -> Callable[[], Any]:
     fit = bs.load(path)
-    return lambda: bs.simulate_season(fit, simulations=simulations).standings()
+
+    def tables() -> tuple[pd.DataFrame, ...]:
+        played = bs.simulate_season(fit, simulations=simulations)
+        return played.standings(), played.places(), played.wins(), played.points()
+
+    return tables
 
 
 def season_draws(path: Path) -> Callable[[], Any]:

@@ -36,10 +36,10 @@ def test_no_probability_leaks(nfl):
 
 
 def test_intervals_hold_a_toy_games_true_win_probability():
-    asked, truth = toy.questions()
+    asked, truth = toy.questions(toy.TUNING)
     rng = np.random.default_rng(2)
     with bs.quiet():
-        draws = toy.chain(toy.play_games(400, rng), asked, rng, draws=16)
+        draws = toy.chain(toy.play_games(toy.TUNING, 400, rng), asked, rng, draws=16)
     error, sd = draws.mean(axis=1) - truth, draws.std(axis=1, ddof=1)
     assert np.abs(error).mean() < 0.02 and sd.mean() < 0.02
     assert np.mean(np.abs(error) < 1.645 * sd) > 0.7
