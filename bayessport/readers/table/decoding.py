@@ -1,7 +1,6 @@
 """Bytes to text."""
 
 import codecs
-import re
 
 from charset_normalizer import from_bytes
 
@@ -10,8 +9,6 @@ from bayessport.core.notes import note
 
 # Names cannot tell one 8-bit code page from another, so only one is listed.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-# No Western name has these: a letter in UTF-8, or five accented letters in a row.
-_GARBLED = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|[\xc0-\xff]{5}")
 _ADVICE = "Save it as UTF-8, or name its encoding with encoding= (--encoding)."
 
 
@@ -37,16 +34,5 @@ def as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
             + _ADVICE
         )
     if found.encoding == "cp1252":
-        _require_western(name, content)
+        note(f"{name} is not UTF-8, so was read as Windows-1252. Do names look wrong? {_ADVICE}")
     return (content if found.encoding == "utf_8" else found.output()).removeprefix(codecs.BOM_UTF8)
-
-
-def _require_western(name: str, content: bytes) -> None:
-    """Refuse text that Windows-1252 would garble. Say so where it is taken for the rest."""
-    if garbled := _GARBLED.search(content):
-        row = len(content[: garbled.end()].splitlines())
-        raise InputError(
-            f"{name} is not all UTF-8, and as Windows-1252 its row {row} is garbled: it mixes "
-            f"encodings, or is in another. {_ADVICE}"
-        )
-    note(f"{name} was read as Windows-1252. If names look wrong, give encoding= (--encoding).")
