@@ -37,6 +37,9 @@ _SPREAD_PRIOR_PLAYS = 100
 # Knots and slices blur a game. On a toy game that can be solved exactly, log-odds are off by about
 # this share however many plays are fitted, so each draw's are scaled by an error of this size.
 _GRID_ERROR = 0.03
+# Late on, the exact second and lead matter more. On that toy they add an error of this size in
+# log-odds, which sets in between these seconds from the end.
+_LATE_ERROR, _LATE_SECONDS = 0.05, (300, 600)
 
 # The seconds left in a half at which each table is kept.
 _ENDING = [0, 4, 8, 12, 16, 20, 28, 36, 44, 60, 80, 100, 120, 150, 180, 240]
@@ -119,12 +122,15 @@ class Solution:
     def _read_wins(self, states: States) -> tuple[np.ndarray, np.ndarray]:
         centre = _mix(self._wins.__getitem__, *_WINS.cells(states)) / _SCALE
         strays = _read_strays(self._win_strays[:, 0], *_WIN_STRAYS.cells(states))
-        return centre, strays + centre[:, -1:] * self._grid_errors
+        lateness = np.interp(states.seconds, _LATE_SECONDS, (1, 0)) * (states.half > 1)
+        reach = np.column_stack([centre[:, -1], lateness]).astype(np.float32)
+        return centre, strays + reach @ self._grid_errors
 
     @cached_property
     def _grid_errors(self) -> np.ndarray:
-        errors = generator(self.seed, "grid").normal(0, _GRID_ERROR, self.draws)
-        return (errors - errors.mean()).astype(np.float32)
+        sizes = [[_GRID_ERROR], [_LATE_ERROR]]
+        errors = generator(self.seed, "grid").normal(0, sizes, (2, self.draws))
+        return (errors - errors.mean(axis=1, keepdims=True)).astype(np.float32)
 
     @cached_property
     def _points(self) -> np.ndarray:

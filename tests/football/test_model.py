@@ -32,6 +32,16 @@ def test_every_legal_state_has_a_smooth_value_made_of_its_ways(nfl, spots, until
     assert steps.between(-0.7, 0.1).all() and steps.between(-0.15, 0).mean() > 0.9
 
 
+@pytest.mark.parametrize("until", WAYS)
+def test_expected_points_summarise_their_draws(nfl, spots, until):
+    some, axes = spots[::500], ["chain", "draw"]
+    table, draws = (
+        ask(some, until=until) for ask in (nfl.expected_points, nfl.expected_points_draws)
+    )
+    np.testing.assert_allclose(draws.mean(axes), table["mean"], atol=1e-5)
+    np.testing.assert_allclose(draws.quantile(0.95, axes), table["upper"], atol=1e-5)
+
+
 def test_rare_states_have_wider_intervals(nfl):
     common, rare = (
         nfl.expected_points(down=3, distance=n, yards_to_goal=y) for n, y in [(7, 70), (24, 24)]
