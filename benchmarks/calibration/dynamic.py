@@ -213,12 +213,12 @@ TINY = Setting(teams=6, seasons=2, rounds=4, one_schedule=True)
 CHECKS: dict[str, tuple[Trial, int]] = {
     **{name: (partial(trial, setting), DATA_SETS) for name, setting in SMALL.items()},
     "margin, by NUTS": (partial(trial, TINY, method="nuts", chains=1, draws=300), 200),
-    "margin, by a wrong sampler": (partial(overconfident, Setting()), 500),
+    "margin, by a wrong sampler": (partial(overconfident, Setting()), DATA_SETS),
     "margin, default priors": (partial(trial, Setting(), prior="pooled"), 1000),
     "win, default priors": (partial(trial, SMALL["win"], prior="pooled"), 1000),
-    "margin, 32 teams": (partial(trial, MEDIUM), 500),
-    "margin, 240 teams in 4 regions": (partial(trial, LARGE), 500),
-    "win, 240 teams in 4 regions": (partial(trial, replace(LARGE, outcome="win")), 200),
+    "margin, 32 teams": (partial(trial, MEDIUM), DATA_SETS),
+    "margin, 240 teams in 4 regions": (partial(trial, LARGE), DATA_SETS),
+    "win, 240 teams in 4 regions": (partial(trial, replace(LARGE, outcome="win")), DATA_SETS),
 }
 
 

@@ -5,7 +5,7 @@ costly for that, it samples a stand-in from `bayessport.ratings.dynamic.surrogat
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -23,7 +23,7 @@ _BUDGET_SECONDS = 0.5
 # Importance sampling with a smaller effective size than this is not to be trusted.
 ENOUGH_SETS = 100
 # No prior has mass this far out, where scales would overflow.
-_FARTHEST = 15.0
+_FARTHEST = 40.0
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,16 @@ class Target:
     plan: Plan
     # A stand-in for the plan's log likelihoods.
     surrogate: Callable[[np.ndarray], np.ndarray] | None = None
+    # For each scale, the slope of what the plan's log likelihood misses. It goes with the priors,
+    # and levels off away from the `pivot` where it was measured.
+    tilt: np.ndarray | float = 0.0
+    pivot: np.ndarray | float = 0.0
 
     def log_priors(self, free: np.ndarray) -> np.ndarray:
         """Return each scale's log prior."""
         scales = self.plan.league.assumptions.scales
-        return np.array([scale.log_prior(at) for scale, at in zip(scales, free, strict=True)])
+        priors = np.array([scale.log_prior(at) for scale, at in zip(scales, free, strict=True)])
+        return priors + (self.tilt * np.tanh(free.T - self.pivot)).T
 
     def heights(self, free: np.ndarray) -> np.ndarray:
         """Return the log posterior of each column, up to a constant."""
@@ -59,9 +64,8 @@ class Peak:
     root: np.ndarray
 
 
-def find_peak(target: Target, report: Callable[[float], None]) -> Peak:
+def find_peak(target: Target, free: np.ndarray, report: Callable[[float], None]) -> Peak:
     """Come near the mode, by Newton's steps with the curvature that the games' scores suggest."""
-    free = np.zeros(len(target.plan.league.assumptions.scales))
     height = target(free)
     for iteration in range(_MOST_ITERATIONS):
         gradient, information = _slopes(target, free)
@@ -72,6 +76,23 @@ def find_peak(target: Target, report: Callable[[float], None]) -> Peak:
             break
         report(1 - 0.8**iteration)
     return Peak(free, root)
+
+
+def corrected(
+    target: Target, peak: Peak, better: Plan, report: Callable[[float], None]
+) -> tuple[Target, Peak]:
+    """Tilt `target` to have the slopes of a costlier plan at its peak, and find the peak again."""
+    points = peak.centre[:, None] + _STEP * np.eye(len(peak.centre), len(peak.centre) + 1)
+    judge = Target(better)
+    heights = judge.heights(points)
+    missed = heights - target.heights(points)
+    # The whole tilt overshoots where the better plan also bends more.
+    for share in (1, 0.5, 0.25):
+        tilted = replace(target, tilt=share * (missed[:-1] - missed[-1]) / _STEP, pivot=peak.centre)
+        moved = find_peak(tilted, peak.centre, report)
+        if judge(moved.centre) > heights[-1] - _SMALL_GAIN:
+            return tilted, moved
+    return target, peak
 
 
 def _climb(
@@ -100,7 +121,7 @@ def _slopes(target: Target, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     by_game = np.concatenate(in_batches(densities, size + 1, plan.seconds))
     scores = (by_game[:-1] - by_game[-1]) / _STEP
     below, at, above = (target.log_priors(free + step) for step in (-_STEP, 0, _STEP))
-    # A half-Normal's logarithm is flat far below its mode, which would allow any step.
+    # A Gamma's logarithm is flat far below its mode, which would allow any step.
     bend = np.maximum((2 * at - below - above) / _STEP**2, 0.25)
     return scores.sum(axis=1) + (above - below) / (2 * _STEP), scores @ scores.T + np.diag(bend)
 

@@ -13,7 +13,7 @@ from bayessport.ratings.dynamic.assumptions import experience_name
 from bayessport.ratings.dynamic.ensemble import Ensemble
 from bayessport.ratings.dynamic.kalman import Trace
 from bayessport.ratings.dynamic.league import League
-from bayessport.ratings.dynamic.learning import ENOUGH_SETS, Target, find_peak, resample
+from bayessport.ratings.dynamic.learning import ENOUGH_SETS, Target, corrected, find_peak, resample
 from bayessport.ratings.dynamic.passes import Bookmark, Plan
 from bayessport.ratings.dynamic.seasons import YEAR
 from bayessport.ratings.dynamic.surrogate import sample_surrogate
@@ -21,8 +21,8 @@ from bayessport.ratings.link import Link, learn_result_link
 from bayessport.ratings.posterior import Posterior
 
 # The most that one pass may cost, in rough seconds: to be repeated for each draw of the scales,
-# to be repeated in the search for their mode, and to be made at all.
-_MIXTURE_SECONDS, _SEARCH_SECONDS, _FULL_SECONDS = 5e-4, 0.015, 20.0
+# in the search for their mode, and once for each scale; and to be made at all.
+_MIXTURE_SECONDS, _SEARCH_SECONDS, _SLOPE_SECONDS, _FULL_SECONDS = 5e-4, 0.015, 0.5, 20.0
 _MOST_SLOTS = 3000
 # How many sets of scales a mixture's draws share.
 _LEAST_SETS, _MOST_SETS = 200, 2000
@@ -48,18 +48,21 @@ def sample_posterior(league: League) -> tuple[Posterior, list[Bookmark]]:
         posterior = replace(sample_model(league), facts=facts)
         bookmarks, trace = filter_games(league, posterior)
     else:
-        search = needed if facts["quick_pass"] == "needed" else Plan.of(league, rows, "none")
-        posterior = _learn_scales(Target(search), kept.seconds < _MIXTURE_SECONDS, facts)
+        posterior = _learn_scales(needed, kept.seconds < _MIXTURE_SECONDS, facts)
         bookmarks, trace = filter_games(league, posterior)
         posterior = with_effects(league, posterior, bookmarks)
     return posterior.with_draws(**_result_link(league, posterior, trace)), bookmarks
 
 
-def _learn_scales(target: Target, mixture: bool, facts: dict[str, Any]) -> Posterior:
-    assumptions = target.plan.league.assumptions
+def _learn_scales(plan: Plan, mixture: bool, facts: dict[str, Any]) -> Posterior:
+    assumptions = plan.league.assumptions
     count, rng = assumptions.options.total_draws, generator(assumptions.options.seed, "scales")
+    independent = facts["quick_pass"] == "none"
+    target = Target(Plan.of(plan.league, plan.rows, "none") if independent else plan)
     with progress("Learning the scales", 1) as report:
-        peak = find_peak(target, report)
+        peak = find_peak(target, np.zeros(len(assumptions.scales)), report)
+        if independent and plan.seconds < _SLOPE_SECONDS:
+            target, peak = corrected(target, peak, plan, report)
     if mixture:
         sets = min(count, int(np.clip(count // 8, _LEAST_SETS, _MOST_SETS)))
         free, effective = resample(target, peak, sets, rng)
@@ -68,7 +71,7 @@ def _learn_scales(target: Target, mixture: bool, facts: dict[str, Any]) -> Poste
     else:
         free, settled = sample_surrogate(target, peak, count, rng)
         facts = facts | {"reached_mode": int(settled)}
-    facts = facts | {"made_by": _made_by(target.plan.league, facts)}
+    facts = facts | {"made_by": _made_by(plan.league, facts)}
     route = "kalman_mixture" if mixture else "kalman"
     return Posterior(assumptions.values(free), {}, assumptions.options.chains, route, facts=facts)
 

@@ -1,7 +1,8 @@
 """The scales that are learned, with their priors, for both the filter and PyMC.
 
 The filter works with each scale's *free* value, which can be any real number: a logarithm, a
-log-odds, or a multiple of the prior's standard deviation.
+log-odds, or a multiple of the prior's standard deviation. A half-Normal's is the Normal score of
+its quantile, since its logarithm has a long tail that importance sampling misses.
 """
 
 import math
@@ -31,6 +32,8 @@ class Scale:
                 return self.size * free
             case "LogitNormal":
                 return 1 / (1 + (1 / self.size - 1) * np.exp(-free))
+            case "HalfNormal":
+                return -self.size * special.ndtri_exp(special.log_ndtr(-free) - math.log(2))
         return self._floor + self.size * np.exp(free)
 
     def free(self, value: np.ndarray) -> np.ndarray:
@@ -40,6 +43,8 @@ class Scale:
                 return value / self.size
             case "LogitNormal":
                 return special.logit(value) - special.logit(self.size)
+            case "HalfNormal":
+                return -special.ndtri_exp(special.log_ndtr(-value / self.size) + math.log(2))
         return np.log((value - self._floor) / self.size)
 
     def straightened(self, free: np.ndarray) -> np.ndarray:
@@ -51,8 +56,6 @@ class Scale:
     def log_prior(self, free: np.ndarray) -> np.ndarray:
         """Return the log density of free values, up to a constant."""
         match self.family:
-            case "HalfNormal":
-                return free - np.exp(2 * free) / 2
             case "InverseGamma":
                 return -constants.SIGMA_SHAPE * free - (constants.SIGMA_SHAPE - 1) * np.exp(-free)
             case "Gamma":

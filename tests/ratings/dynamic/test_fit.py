@@ -239,6 +239,18 @@ def test_routes_for_large_leagues_say_so_and_stay_close(monkeypatch, limits):
     )
 
 
+def test_the_full_filter_corrects_scales_learned_with_independent_teams(monkeypatch):
+    setting = Setting(teams=48, rounds=12, regions=8)
+    games = simulate(setting, np.random.default_rng(1))[0]
+    monkeypatch.setattr(routes, "_MIXTURE_SECONDS", 0)
+    full, errors = setting.fit(games).parameters(), []
+    for limit in ("_SEARCH_SECONDS", "_SLOPE_SECONDS"):
+        monkeypatch.setattr(routes, limit, 0)
+        found = setting.fit(games).parameters()
+        errors.append(np.linalg.norm((found["mean"] - full["mean"]) / full["sd"]))
+    assert errors[0] < 0.6 * errors[1]
+
+
 def test_a_failed_search_never_passes(games, monkeypatch):
     monkeypatch.setattr(routes, "_MIXTURE_SECONDS", 0)
     monkeypatch.setattr(surrogate, "_TOO_FAR", 0)
