@@ -14,7 +14,7 @@ from bayessport.ratings.posterior import Posterior
 # The thresholds of Vehtari et al. (2021), which ArviZ also uses.
 MAX_R_HAT = 1.01
 MIN_ESS = 400
-# Among more parameters than this, the largest R-hat of perfect chains passes 1.01 by chance.
+# Among more parameters than this, chance takes some R-hat past 1.01 where the ESS is only fair.
 _MANY_PARAMETERS = 2000
 # A quick check gives ArviZ only the levels of each variable that mix worst.
 _SUSPECTS = 24

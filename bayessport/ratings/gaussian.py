@@ -16,6 +16,7 @@ uniform, and each node of a quadrature over it gets its own eigendecomposition.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.special import logsumexp, softmax
@@ -202,7 +203,7 @@ class _Node:
         jolt = np.linalg.cholesky(precision) @ rng.standard_normal((*shift.shape, 1))
         fixed = np.linalg.solve(precision, shift[..., None] + sigma[:, None, None] * jolt)[..., 0].T
         # Single precision is twice as fast, and exact enough unless the prior is very wide.
-        kind = np.float32 if variance.max() < _SINGLE_RANGE * variance.min() else np.float64
+        kind: Any = np.float32 if variance.max() < _SINGLE_RANGE * variance.min() else np.float64
         sd = np.sqrt(variance, dtype=kind)
         rotated = sigma.astype(kind) * rng.standard_normal(sd.shape, np.float32)
         rotated += sd * (self._shift[:, None] - np.dot(self._cross, fixed)).astype(kind)

@@ -37,6 +37,7 @@ def tested(games):
     ],
     ids=str,
 )
+@pytest.mark.filterwarnings("ignore::bayessport.ConvergenceWarning")  # No prior suits -500.
 def test_later_games_never_change_earlier_predictions(games, options):
     day = pd.Timestamp("2022-01-30")
     assert (games["date"] == day).any()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import bayessport as bs
+from benchmarks.leagues import simulated_league
 
 # R's BradleyTerry2 on Agresti's 1987 AL East table: (estimate, standard error) against Baltimore.
 TEAMS = ["Milwaukee", "Detroit", "Toronto", "New York", "Boston", "Cleveland"]
@@ -86,3 +87,12 @@ def test_least_squares_intervals_are_students():
     mean, sd, lower, upper = fit.ratings().loc["Hufflepuff", "mean":"upper"]
     assert [lower, upper] == pytest.approx([mean - 6.3138 * sd, mean + 6.3138 * sd], rel=1e-4)
     assert fit.diagnostics().converged
+
+
+@pytest.mark.parametrize("spread", [1e3, 1e6])
+def test_a_flat_prior_loses_no_precision(spread):
+    games = simulated_league(12, 300)[0]
+    flat = bs.fit_ratings(games, prior=bs.Priors(rating_spread=spread, pooled=False), seed=1)
+    ours, classical = flat.ratings(), bs.fit_ratings(games, method="mle").ratings()
+    assert ((ours["mean"] - classical["mean"]) / classical["sd"]).abs().max() < 0.1
+    assert (ours["sd"] / classical["sd"]).between(0.94, 1.06).all()
