@@ -228,7 +228,8 @@ def tables() -> Iterator[tuple[str, pd.DataFrame]]:
             # Every fit counts, and one chain of NUTS always draws a warning.
             warnings.simplefilter("ignore", bs.ConvergenceWarning)
             table = calibrate(check, data_sets)
-        yield f"Over time: {name}", table
+        # Default priors did not make these leagues, so their ranks need not be uniform.
+        yield f"Over time: {name}", table[["data_sets", "coverage"]] if "default" in name else table
     yield "Over time: the filter's largest errors against NUTS", errors_against_nuts()
 
 

@@ -121,6 +121,10 @@ def test_at_the_break_even_rate_the_choices_are_even(mlb):
     table = mlb.compare("steal", success=0.9, **state)
     assert table.loc["stay", "mean"] == pytest.approx(1 - chance(mlb, **state))
     assert table.loc["steal second", "p_best"] == 1
+    draws = mlb.compare_draws("steal", success=0.9, **state)["win_probability"].mean(
+        ["chain", "draw"]
+    )
+    np.testing.assert_allclose(draws.to_series()[table.index], table["mean"], atol=1e-6)
     rate = table.loc["steal second", "break_even"]
     assert 0.6 < rate < 0.8
     even = mlb.compare("steal", success=rate, **state)
