@@ -9,6 +9,9 @@ from bayessport.core.summary import Interval, blocks
 from bayessport.core.threads import in_threads
 from bayessport.ratings.link import Link
 
+# Temporary arrays larger than this can go back to the system each time, which doubles the work.
+_PAIRED_DRAWS = 2**16
+
 
 def rank_draws(ratings: np.ndarray) -> np.ndarray:
     """Return each team's rank in each draw, from 1 for the best."""
@@ -52,7 +55,8 @@ def head_to_head(ratings: np.ndarray, teams: pd.Index, link: Link | None) -> pd.
         )
 
     def against_earlier(team: int) -> np.ndarray:
-        parts = [_chances(ratings[team] - ratings[others], link) for others in blocks(team, draws)]
+        earlier = blocks(team, draws, _PAIRED_DRAWS)
+        parts = [_chances(ratings[team] - ratings[others], link) for others in earlier]
         return np.concatenate([*parts, [0.5]])
 
     table, draws = np.empty((len(teams), len(teams))), ratings.shape[1]

@@ -41,7 +41,8 @@ def rows() -> Iterator[Row]:
         path = Path(folder, "fit.nc")
         for league in ("NFL season", "college basketball season", TEN_TIMES):
             time_call(save_fit, league, path)
-            timer = partial(time_call, warm_up=league == "NFL season")
+            # Calls on one small season are too short to time just once.
+            timer = partial(time_call, repeats=5 if league == "NFL season" else 1)
             for name, peer in PEERS.items():
                 # At ten times the size, the peers' arrays of games by draws outgrow a laptop.
                 peer = "" if league == TEN_TIMES else peer

@@ -52,12 +52,11 @@ def iter_tables(
     only = None if columns is None else frozenset(map(column_key, columns))
     wanted = Wanted(only, frozenset(map(column_key, expect)).union(only or ()) - {""}, headerless)
     for name, content in open_sources(sources):
-        tables = (
-            [Table(name, content, from_frame=True)]
-            if isinstance(content, pd.DataFrame)
-            else read_content(name, content, wanted, encoding)
-        )
-        del content  # As large as the file.
+        if isinstance(content, pd.DataFrame):
+            tables = [Table(name, content, from_frame=True)]
+        else:
+            with content:  # Closing it frees as much memory as the file takes.
+                tables = read_content(name, content.getvalue(), wanted, encoding)
         for table in tables:
             yield _without_filler(replace(table, frame=_labelled(table.frame, wanted)), wanted)
 

@@ -34,7 +34,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
-def open_sources(sources: Sources) -> Iterator[tuple[str, bytes | pd.DataFrame]]:
+def open_sources(sources: Sources) -> Iterator[tuple[str, io.BytesIO | pd.DataFrame]]:
     """Yield the name and the unpacked content of each file or frame, one at a time."""
     if isinstance(sources, pd.DataFrame):
         yield "the DataFrame", sources
@@ -53,7 +53,7 @@ def open_sources(sources: Sources) -> Iterator[tuple[str, bytes | pd.DataFrame]]
         )
 
 
-def _open_each(sources: list[Source]) -> Iterator[tuple[str, bytes | pd.DataFrame]]:
+def _open_each(sources: list[Source]) -> Iterator[tuple[str, io.BytesIO | pd.DataFrame]]:
     if not sources:
         raise InputError("The list of files is empty.")
     for number, source in enumerate(sources, start=1):
@@ -97,7 +97,7 @@ def matching_files(name: str) -> list[str]:
     return sorted(glob.glob(str(expanded(name)))) or [name]  # noqa: PTH207
 
 
-def _fetch(name: str) -> tuple[str, bytes]:
+def _fetch(name: str) -> tuple[str, io.BytesIO]:
     if name == "-":
         return "standard input", _drain(sys.stdin.buffer, "standard input")
     if _is_url(name):
@@ -106,12 +106,13 @@ def _fetch(name: str) -> tuple[str, bytes]:
         path = expanded(name)
         _require_size(name, size := path.stat().st_size)
         with path.open("rb") as file:
-            return name, file.read() if size else _drain(file, name)  # A pipe has no size.
+            # A pipe has no size.
+            return name, io.BytesIO(file.read()) if size else _drain(file, name)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', error)}.") from None
 
 
-def _download(url: str) -> tuple[str, bytes]:
+def _download(url: str) -> tuple[str, io.BytesIO]:
     import http.client
     import urllib.request
 
@@ -134,7 +135,7 @@ def _download(url: str) -> tuple[str, bytes]:
     return name, content
 
 
-def _drain(stream: Any, name: str) -> bytes:
+def _drain(stream: Any, name: str) -> io.BytesIO:
     content = io.BytesIO()
     try:
         while chunk := stream.read(2**24):
@@ -142,7 +143,8 @@ def _drain(stream: Any, name: str) -> bytes:
             _require_size(name, content.tell())
     except UnicodeError as error:
         raise InputError(f"{name} was opened in the wrong encoding: {error}.") from None
-    return content.getvalue()
+    content.seek(0)
+    return content
 
 
 def _require_size(name: str, size: int) -> None:
@@ -153,16 +155,16 @@ def _require_size(name: str, size: int) -> None:
         )
 
 
-def _unpack(name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, bytes]]:
+def _unpack(name: str, content: io.BytesIO, depth: int = 0) -> Iterator[tuple[str, io.BytesIO]]:
     """Undo compression, going by the first bytes: a pipe or a URL has no extension."""
     if depth > _MOST_PACKINGS:
         raise InputError(f"{name} is packed more than {_MOST_PACKINGS} times over.")
     try:
         for magic, decompress in _DECOMPRESSORS.items():
-            if content.startswith(magic):
-                yield from _unpack(name, _drain(decompress(io.BytesIO(content)), name), depth + 1)
+            if content.getvalue().startswith(magic):
+                yield from _unpack(name, _drain(decompress(content), name), depth + 1)
                 return
-        if content[:4] == b"PK\x03\x04":
+        if content.getvalue().startswith(b"PK\x03\x04"):
             yield from _unzip(name, content, depth)
         else:
             yield name, content
@@ -170,8 +172,8 @@ def _unpack(name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, by
         raise InputError(f"{name} is damaged and cannot be unpacked: {error}.") from None
 
 
-def _unzip(name: str, content: bytes, depth: int) -> Iterator[tuple[str, bytes]]:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+def _unzip(name: str, content: io.BytesIO, depth: int) -> Iterator[tuple[str, io.BytesIO]]:
+    with zipfile.ZipFile(content) as archive:
         _require_size(name, sum(member.file_size for member in archive.infolist()))
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
             yield name, content  # A workbook is a zip file too.
@@ -184,4 +186,4 @@ def _unzip(name: str, content: bytes, depth: int) -> Iterator[tuple[str, bytes]]
         if not members:
             raise InputError(f"{name} is empty.")
         for member in members:
-            yield from _unpack(f"{name}/{member}", archive.read(member), depth + 1)
+            yield from _unpack(f"{name}/{member}", io.BytesIO(archive.read(member)), depth + 1)
