@@ -38,12 +38,12 @@ class Link:
         names = (each.name for each in fields(cls) if each.name in posterior)
         return cls(**{name: posterior[name][picks] for name in names})
 
-    def cdf(self, value: np.ndarray) -> np.ndarray:
+    def cdf(self, value: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         """Return the probability that a game's noise is below `value`."""
         if self.sigma is None:
-            return special.expit(value)
-        scaled = value / self.sigma
-        return special.ndtr(scaled) if self.nu is None else special.stdtr(self.nu, scaled)
+            return special.expit(value, out)
+        scaled = np.divide(value, self.sigma, out)
+        return special.ndtr(scaled, out) if self.nu is None else special.stdtr(self.nu, scaled, out)
 
     def quantile(self, level: np.ndarray) -> np.ndarray:
         """Invert `cdf`."""

@@ -9,9 +9,6 @@ from bayessport.core.summary import Interval, blocks
 from bayessport.core.threads import in_threads
 from bayessport.ratings.link import Link
 
-# Temporary arrays larger than this can go back to the system each time, which doubles the work.
-_PAIRED_DRAWS = 2**16
-
 
 def rank_draws(ratings: np.ndarray) -> np.ndarray:
     """Return each team's rank in each draw, from 1 for the best."""
@@ -55,8 +52,7 @@ def head_to_head(ratings: np.ndarray, teams: pd.Index, link: Link | None) -> pd.
         )
 
     def against_earlier(team: int) -> np.ndarray:
-        earlier = blocks(team, draws, _PAIRED_DRAWS)
-        parts = [_chances(ratings[team] - ratings[others], link) for others in earlier]
+        parts = [_chances(ratings[team] - ratings[others], link) for others in blocks(team, draws)]
         return np.concatenate([*parts, [0.5]])
 
     table, draws = np.empty((len(teams), len(teams))), ratings.shape[1]
@@ -68,5 +64,8 @@ def head_to_head(ratings: np.ndarray, teams: pd.Index, link: Link | None) -> pd.
 def _chances(gap: np.ndarray, link: Link | None) -> np.ndarray:
     if link is None:
         return (gap > 0).mean(axis=1)
+    if not np.any(link.tie_width):
+        # In place: with more temporary arrays, fetching their memory takes as long as the maths.
+        return link.cdf(gap, out=gap).mean(axis=1)
     win, tie, _ = link.probabilities(gap, at_home=np.zeros(len(gap), bool))
     return win.mean(axis=1) + tie.mean(axis=1) / 2
