@@ -13,7 +13,8 @@ from bayessport.core.notes import REWORD, printable
 
 # How the library's messages write the options that have the same name here.
 _KEYWORD = re.compile(
-    r"\b(dynamic|inactive|likelihood|method|outcome|prior|unknown|unseen)=(True|False|'\w+')"
+    r"\b(dynamic|hindsight|inactive|likelihood|method|outcome|prior|unknown|unseen)"
+    r"=(True|False|'\w+')"
 )
 _BAD_PATH = (errno.ENAMETOOLONG, errno.ENOENT, errno.ENOTDIR, errno.EISDIR)
 
