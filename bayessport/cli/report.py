@@ -98,11 +98,11 @@ def report(
 
 def _sport_of(source: GameFiles) -> str | None:
     """Tell from the first file's columns whether it is play-by-play, and of which sport."""
+    from bayessport.core.files import is_file
     from bayessport.core.notes import quiet
     from bayessport.core.storage import is_saved_fit
     from bayessport.readers.baseball.cwevent import field_names
     from bayessport.readers.table import iter_tables
-    from bayessport.readers.table.sources import is_file
 
     first = source.files[0]
     # A URL or a pipe cannot be read twice for nothing.

@@ -13,6 +13,7 @@ from bayessport.cli.groups import with_option_groups
 from bayessport.cli.options import CiKind, CiProb, Format, Unknown, option
 from bayessport.cli.output import print_table
 from bayessport.core.errors import InputError
+from bayessport.core.files import expanded, is_file
 from bayessport.core.notes import note
 
 if TYPE_CHECKING:
@@ -238,8 +239,6 @@ def _one_or_each(values: list[Any] | None) -> Any:
 
 
 def _read_json(name: str, typed: str) -> Any:
-    from bayessport.readers.table.sources import expanded, is_file
-
     advice = """Put names in double quotes, as in '[["A", "B"], ["C", "D"]]'."""
     is_inline = typed.lstrip().startswith(("[", "{"))
     if not is_inline and not is_file(typed):

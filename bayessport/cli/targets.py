@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bayessport.core.errors import InputError
+from bayessport.core.files import expanded, is_file
 
 
 def check_target(option: str, path: Path | None, inputs: Iterable[str | Path | None]) -> None:
     """Refuse a place where no file can go, and one that would replace an input."""
     if path is None:
         return
-    from bayessport.readers.table.sources import expanded, is_file, matching_files
+    from bayessport.readers.table.sources import matching_files
 
     target = expanded(path)
     if target.is_dir() or not target.parent.is_dir():

@@ -2,7 +2,6 @@
 
 import io
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 
 import bayessport
 from bayessport.core.errors import InputError
-from bayessport.core.files import PathLike, write_atomically
+from bayessport.core.files import PathLike, expanded, write_atomically
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -56,7 +55,7 @@ def read_saved(path: PathLike) -> "tuple[str, xr.DataTree, dict[str, Any]]":
     """Read a saved fit's kind, arrays and settings, refusing any other file."""
     import xarray as xr
 
-    file = Path(path).expanduser()
+    file = expanded(path)
     if not file.is_file():
         raise InputError(f"{path}: no such file.")
     try:
@@ -79,7 +78,7 @@ def read_saved(path: PathLike) -> "tuple[str, xr.DataTree, dict[str, Any]]":
 
 def is_saved_fit(path: PathLike) -> bool:
     """Whether `path` is named like a netCDF file or starts like one."""
-    file = Path(path).expanduser()
+    file = expanded(path)
     if not file.is_file():
         return False
     with file.open("rb") as opened:

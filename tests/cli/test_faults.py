@@ -103,6 +103,13 @@ def test_an_input_is_never_replaced(cli, games, command):
     assert games.read_bytes() == before
 
 
+def test_names_may_start_with_a_tilde(cli, games, monkeypatch):
+    monkeypatch.chdir(games.parent)
+    games.with_name("~old.csv").write_bytes(games.read_bytes())
+    assert cli("rate", "~old.csv", "--save", "~old.nc").status == 0
+    assert cli("rate", "~old.nc").status == 0
+
+
 def test_two_processes_on_cold_caches(tmp_path):
     cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     processes = [start("baseball", "wp", "--seed", 1, "--format", "csv", env=cold) for _ in "ab"]

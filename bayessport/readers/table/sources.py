@@ -17,6 +17,7 @@ import pandas as pd
 import pyarrow as pa
 
 from bayessport.core.errors import InputError
+from bayessport.core.files import expanded
 
 # A path, a URL, "-" for standard input, an open file, or a pandas or Polars frame.
 type Source = str | os.PathLike[str] | IO[Any] | pd.DataFrame | Any
@@ -78,16 +79,6 @@ def _as_frame(source: Any) -> pd.DataFrame | None:
 
 def _is_url(name: str) -> bool:
     return name.lower().startswith(("http://", "https://"))
-
-
-def expanded(path: str | os.PathLike[str]) -> Path:
-    """Expand ``~``. `Path.expanduser` would fail on a name such as ``~old.csv``."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
-
-
-def is_file(text: str) -> bool:
-    """Whether some typed text names a file. `Path.is_file` would fail on long text."""
-    return os.path.isfile(expanded(text))  # noqa: PTH113
 
 
 def matching_files(name: str) -> list[str]:
