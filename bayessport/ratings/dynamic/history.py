@@ -118,7 +118,7 @@ def _default_days(league: League, wanted: np.ndarray) -> np.ndarray:
     own = league.days[wanted[games.home] | wanted[games.away]]
     if not len(own):
         return own
-    days = np.unique(league.days)
+    days = league.game_days
     days = days[(days >= own.min()) & (days <= own.max() + league.idle_days)]
     active = league.active(league.today).sum()
     numbers = max(active * min(active, wanted.sum()), 10 * len(wanted))

@@ -106,12 +106,17 @@ class League:
         started, settled = (np.sum(games >= few, -1, keepdims=True) for few in (1, _OPENING_GAMES))
         return np.where(settled > _UNDER_WAY * started, games > 0, recent)
 
+    @cached_property
+    def game_days(self) -> np.ndarray:
+        """The days on which games were played, in order."""
+        return np.unique(self.days)
+
     def looking_ahead(self, days: np.ndarray) -> np.ndarray:
         """Move each day in the second half of an off-season on to the opening day.
 
         A season that the games name starts at its first game, but is looked forward to sooner.
         """
-        listed = np.r_[np.unique(self.days), self.coming]
+        listed = np.r_[self.game_days, self.coming]
         after = listed.searchsorted(days).clip(max=len(listed) - 1)
         last, opening = listed[(after - 1).clip(0)], listed[after]
         is_near = np.isin(opening, self.assumptions.calendar.starts) & (2 * days > last + opening)
