@@ -1,10 +1,11 @@
 import io
+from datetime import date
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayessport import InputError, read_games
@@ -251,6 +252,47 @@ def test_any_saved_table_reads_as_it_was(rows, separator, encoding, order):
             read_games(file)
     else:
         assert read_games(file)[list(frame)].to_numpy().tolist() == frame.to_numpy().tolist()
+
+
+WRITINGS = {
+    "Home Team,Away Team,HG,AG": "{home},{away},{ours},{theirs}",
+    "visitor,PTS,home,PTS": "{away},{theirs},{home},{ours}",
+    "Home,Score,Away": "{home},{ours} \u2013 {theirs},{away}",
+    "Visitor,Home,Score": "{away},{home},{theirs}-{ours}",
+    "Team,Opponent,Site,GF,GA": "{away},{home},A,{theirs},{ours}",
+}
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(
+        st.tuples(st.dates(date(2023, 8, 1), date(2024, 5, 31)), *[st.integers(0, 30)] * 2),
+        min_size=1,
+        max_size=6,
+    ),
+    st.sampled_from(list(WRITINGS)),
+    st.sampled_from(["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%a %d %b %Y", "%Y%m%d"]),
+    st.sampled_from(["", "Our league\n\n"]),
+    st.sampled_from(["\n", "\r\n", "\n,,,\n", "\nRound two\n"]),
+)
+def test_a_typed_table_reads_correctly_once_doubts_are_settled(rows, header, style, title, gap):
+    lines = [
+        f"{day:{style}},"
+        + WRITINGS[header].format(home=f"H{at}", away=f"A{at}", ours=ours, theirs=theirs)
+        for at, (day, ours, theirs) in enumerate(rows)
+    ]
+    text = f"{title}Date,{header}\n{gap.join(lines)}"
+    options = {"columns": {"away_home_score": "Score"}} if header == "Visitor,Home,Score" else {}
+    if options:
+        with pytest.raises(InputError, match="either side's score"):
+            read(text)
+    days = [pd.Timestamp(row[0]) for row in rows]
+    if "/" in style and all(day.day <= 12 for day in days):
+        options["day_first"] = style.startswith("%d")
+    games = read(text, **options)
+    assert games.home.tolist() == [f"H{at}" for at in range(len(rows))]
+    assert games.date.tolist() == days
+    assert list(zip(games.home_score, games.away_score, strict=True)) == [row[1:] for row in rows]
 
 
 HEADINGS = "home away winner loser team opponent score result margin date neutral site hg ag "
