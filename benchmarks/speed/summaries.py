@@ -27,6 +27,7 @@ PEERS = {
     "head_to_head()": "SciPy",
     "predict(), one game": "SciPy",
     "predict(), 10,000 games": "SciPy",
+    "predict(), 100,000 games": "",
     "log_likelihood()": "SciPy",
     "posterior_predictive()": "NumPy",
     "predict_draws(), 1,000 games": "",
@@ -54,8 +55,8 @@ def save_fit(league: str, path: Path) -> Call:
     return lambda: bs.fit_ratings(games_of(league), dynamic=False, seed=1).save(path)
 
 
-def _fixtures(fit: Any) -> pd.DataFrame:
-    pairs = random_schedule(len(fit.teams), 10_000, np.random.default_rng(1))
+def _fixtures(fit: Any, games: int = 10_000) -> pd.DataFrame:
+    pairs = random_schedule(len(fit.teams), games, np.random.default_rng(1))
     return pairs.apply(lambda side: fit.teams[side])
 
 
@@ -73,6 +74,7 @@ def ours(path: Path, name: str) -> Call:
         "head_to_head()": partial(fit.head_to_head, fit.teams[:351]),
         "predict(), one game": partial(fit.predict, *fixtures.iloc[0]),
         "predict(), 10,000 games": partial(fit.predict, fixtures),
+        "predict(), 100,000 games": partial(fit.predict, _fixtures(fit, 100_000)),
         "log_likelihood()": fit.log_likelihood,
         "posterior_predictive()": fit.posterior_predictive,
         "predict_draws(), 1,000 games": partial(fit.predict_draws, fixtures[:1000]),
@@ -110,17 +112,11 @@ def by_hand(path: Path, name: str) -> Call:
         margin = (games["home_score"] - games["away_score"]).to_numpy()
         return stats.norm.logpdf(margin[:, None], edge(games), sigma)
 
-    def loo() -> Any:
-        by_chain = log_likelihood().T.reshape(fit.options.chains, -1, len(games))
-        tree = fit.idata.copy()
-        tree["log_likelihood"] = az.from_dict({"found": {"margin": by_chain}})["found"]
-        return az.loo(tree)
-
     ranks = partial(stats.rankdata, -rating, "ordinal", axis=0)
     return {
         "ratings()": partial(az.summary, fit.idata, kind="stats"),
         "diagnostics()": partial(az.summary, fit.idata, kind="diagnostics"),
-        "loo()": loo,
+        "loo()": lambda: az.loo(fit.log_likelihood()),
         "ranks()": lambda: summarize(ranks()),
         "rank_probabilities()": lambda: [np.bincount(each.astype(int)) for each in ranks()],
         "head_to_head()": lambda: [special.ndtr((row - rating) / sigma).mean(1) for row in rating],
