@@ -254,6 +254,8 @@ def test_urls(tmp_path, monkeypatch):
         (bytes(range(256)), "is not Parquet, Excel"),
         ('{"a": 1}\n{"a": ', "row 2: not JSON"),
     ],
+    # gzip's bytes hold the time, so as an id they would differ between workers.
+    ids=["gzip", "Parquet", "binary", "JSON"],
 )
 def test_damaged_files(content, message):
     with pytest.raises(InputError, match=message):
